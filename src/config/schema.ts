@@ -1,0 +1,130 @@
+import * as z from "zod";
+import { duration } from "../base/time.ts";
+
+export const NIGHTLY = "0 2 * * *";
+export const MANUAL = "manual";
+
+const text = z.string().trim().min(1);
+const httpUrl = z.url({ protocol: /^https?$/, error: "must be an http or https URL" });
+
+/** People write one item without the brackets. */
+export function oneOrMany<T>(item: z.ZodType<T>): z.ZodType<T[]> {
+  return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
+}
+
+const slackAudience = z.strictObject({
+  approvers: oneOrMany(
+    z.string().regex(/^[UW][A-Z0-9]+$/, "must be a Slack member ID such as U012AB3CD (profile, ⋮, Copy member ID)"),
+  ).optional(),
+  channel: z
+    .string()
+    .regex(/^[CGD][A-Z0-9]+$/, "must be a channel ID such as C012AB3CD (channel details, About)")
+    .optional(),
+});
+
+const sandboxRules = z.strictObject({
+  hosts: oneOrMany(z.string().regex(/^(\*\.)?[\w.-]+(:\d+)?$/, "must be a host name, with no scheme or path")).default(
+    [],
+  ),
+  ports: oneOrMany(z.int().min(1).max(65_535)).default([]),
+  read: oneOrMany(text).default([]),
+});
+
+const sandbox = z.preprocess(
+  (value) => (value === "on" || value === true ? {} : value === false ? "off" : value),
+  z.union([z.literal("off"), sandboxRules], { error: "must be on, off, or a map of hosts, ports and read" }),
+);
+
+const check = z.preprocess(
+  (value) => (typeof value === "object" ? value : { run: String(value) }),
+  z.strictObject({ run: text, resource: text.optional() }),
+);
+
+const routineEntry = z.looseObject({ schedule: text.optional(), expiresIn: duration.optional() });
+
+export const limits = z.strictObject({
+  time: duration.optional(),
+  money: z.number().positive().optional(),
+  attempts: z.int().min(1).optional(),
+});
+
+export const repoKeys = z.strictObject({
+  source: text.optional(),
+  github: z
+    .string()
+    .regex(/^[\w.-]+\/[\w.-]+$/, "must be owner/name")
+    .optional(),
+  base: z
+    .string()
+    .regex(/^[^\s~^:?*[\\-][^\s~^:?*[\\]*$/, "must be a branch name")
+    .optional(),
+  folder: text
+    .refine((path) => !/^\/|(^|\/)\.\.(\/|$)/.test(path), "must be a folder inside the repository")
+    .optional(),
+  checks: oneOrMany(check).optional(),
+  setup: oneOrMany(text).optional(),
+  copy: oneOrMany(text).optional(),
+  env: z.record(z.string().regex(/^[A-Za-z_]\w*$/, "is not a variable's name"), z.coerce.string()).optional(),
+  ready: text.optional(),
+  sandbox: sandbox.optional(),
+  slack: slackAudience.optional(),
+  commit: z
+    .strictObject({
+      author: z
+        .string()
+        .regex(/^[^<>]+ <[^<>]+>$/, "must be Name <address>")
+        .optional(),
+      sign: z.boolean().optional(),
+      message: text.optional(),
+    })
+    .optional(),
+  pr: z.strictObject({ labels: oneOrMany(text).optional(), reviewers: oneOrMany(text).optional() }).optional(),
+  routines: z
+    .record(
+      z.string().regex(/^[a-z][a-z0-9-]*$/, "is not a routine's name: use small letters, digits and -"),
+      routineEntry.extend({ limits: limits.optional() }).nullable(),
+    )
+    .optional(),
+});
+
+export const configFile = z.strictObject({
+  owner: text.optional(),
+  timezone: text.optional(),
+  concurrency: z.int().min(1).max(64).default(2),
+  slack: slackAudience.extend({ apiUrl: httpUrl.optional() }).prefault({}),
+  github: z.strictObject({ apiUrl: httpUrl.default("https://api.github.com") }).prefault({}),
+  retry: z
+    .strictObject({
+      attempts: z.int().min(1).default(6),
+      firstDelay: duration.default("30s"),
+      maxDelay: duration.default("15m"),
+    })
+    .prefault({}),
+  webhook: httpUrl.optional(),
+  heartbeat: httpUrl.optional(),
+  keepLogs: duration.default("30d"),
+  defaults: repoKeys.omit({ source: true, github: true }).prefault({}),
+  repos: z
+    .record(
+      z.string().regex(/^\w[\w.-]{0,59}$/, "is not a usable name: use up to 60 letters, digits, ., _ and -"),
+      z.preprocess(
+        (value) => (typeof value === "string" ? { source: value } : value),
+        repoKeys.extend({ source: text }),
+      ),
+    )
+    .default({}),
+});
+
+/** One repository, with the defaults applied. A run stores it, so that it needs no config to go on. */
+export const repo = repoKeys.omit({ routines: true }).extend({
+  name: z.string(),
+  /** An absolute real path, or a git URL. */
+  source: z.string(),
+  sandbox,
+});
+
+export type ConfigFile = z.infer<typeof configFile>;
+export type RepoKeys = z.infer<typeof repoKeys>;
+export type Repo = z.infer<typeof repo>;
+export type Limits = z.infer<typeof limits>;
+export type RetryPolicy = ConfigFile["retry"];

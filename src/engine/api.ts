@@ -1,0 +1,133 @@
+import type * as z from "zod";
+import type { EffectRequest } from "../approval/requests.ts";
+import type { Block, Line } from "../base/blocks.ts";
+import type { Limits, Repo } from "../config/schema.ts";
+import type { GitHubReader } from "../github/reader.ts";
+import type { Decision, ProposalStatus } from "../store/records/proposal.ts";
+import type { Change, ChangeOrigin, Proof, Snapshot, Start, Tree } from "../workspace/types.ts";
+
+/** A versioned module that says what to do. */
+export interface Routine<Options = unknown, Chosen = unknown> {
+  name: string;
+  /** Raise it when the steps change: another version never resumes a run. */
+  version: number;
+  description?: string;
+  options?: z.ZodType<Options>;
+  limits?: Limits;
+  /** Makes it one run per key, such as a goal, within a period. */
+  key?(options: Options): string | undefined;
+  /** Read-only choosing. `--dry-run` is this alone. */
+  select?(look: Look, options: Options): Promise<Report<Chosen>>;
+  execute(run: Run<Chosen>, options: Options): Promise<unknown>;
+}
+
+/** What a run found. Checks, and what was and was not verified, are added from the records. */
+export interface Report<Data = unknown> {
+  /** One line: the title of the message. */
+  summary: string;
+  /** What to read first, such as the updates. */
+  blocks?: Block[] | undefined;
+  /** What can wait: below the fold in the terminal, in the thread on Slack. */
+  details?: Block[] | undefined;
+  /** What could not be looked up. */
+  unknown?: string[] | undefined;
+  /** For scripts, and for later runs. */
+  data?: Data;
+  /** Tell the owner even though there is nothing to decide. */
+  notify?: boolean | undefined;
+}
+
+/** What a routine may read. Nothing here changes anything. */
+export interface Look {
+  readonly repo: Repo;
+  readonly start: Start;
+  /** The files at the start commit. */
+  readonly snapshot: Snapshot;
+  /** When the run began; the same on every resume. */
+  readonly now: Date;
+  /** A folder shared by all runs, for answers that can be fetched again. Out of the sandbox's reach. */
+  readonly cacheDir: string;
+  /** Undefined when the repository is not on GitHub, or there is no token. */
+  readonly github: GitHubReader | undefined;
+  /** Earlier runs of this routine on this repository, newest first, read as they are asked for. */
+  history(): Iterable<PastRun>;
+  /** Says what is going on, to a person who is watching. */
+  progress(text: string): void;
+}
+
+export interface PastRun {
+  id: string;
+  startedAt: string;
+  startCommit: string | undefined;
+  ended: boolean;
+  reports: Report[];
+  /** `report` is the index, in `reports`, of the one that the proposal showed. */
+  proposals: (Outcome & { name: string; report: number; effect: { kind: string; branch?: string; commit?: string } })[];
+}
+
+export interface Outcome {
+  status: ProposalStatus;
+  /** The note of a `revised` or `rejected` proposal, or why it is `stale` or `failed`. */
+  note?: string | undefined;
+  decision?: Decision | undefined;
+  result?: EffectResult | undefined;
+}
+
+export interface EffectResult {
+  url?: string | undefined;
+  /** Of the pull request. */
+  number?: number | undefined;
+  branch?: string | undefined;
+  commit?: string | undefined;
+  /** Of the issues that were created. */
+  numbers?: number[] | undefined;
+}
+
+export interface ProposalRequest {
+  effect: EffectRequest;
+  /** What could still go wrong although the checks passed. */
+  risk: string | Line[];
+  /** Offers a third answer, Revise, whose dialog shows this hint. Handle `status: "revised"`. */
+  revise?: string;
+}
+
+export interface Run<Chosen = unknown> extends Look {
+  readonly id: string;
+  /** The routine's `select`, as a step. */
+  select(): Promise<Report<Chosen> & { data: Chosen }>;
+  /** Does `work` once and saves its result, as JSON. */
+  step<T>(name: string, work: () => T | Promise<T>): Promise<T>;
+  /** The same run, with `prefix` before the name of each step. */
+  scope(prefix: string): Run<Chosen>;
+  /** Edits a private worktree and commits it. Undefined if nothing changed. */
+  change(
+    name: string,
+    message: string,
+    edit: (tree: Tree) => unknown,
+    origin?: ChangeOrigin,
+  ): Promise<Change | undefined>;
+  /** Installs, then runs the repository's checks (or `commands`) on a change or on `run.start`. */
+  check(name: string, on: { commit: string }, commands?: string[]): Promise<Proof>;
+  /** The files of a change, or of any commit in the private clone. */
+  snapshotOf(change: { commit: string }): Snapshot;
+  /** Fetches a branch of the remote, as a step. Undefined if it is gone. */
+  fetch(name: string, branch: string): Promise<{ commit: string } | undefined>;
+  /** Saves a report. A proposal shows the latest one. */
+  report(report: Report): Promise<void>;
+  /** Asks for a decision, and resolves once the effect is applied or will not be. It never resolves after expiry. */
+  propose(name: string, request: ProposalRequest): Promise<Outcome>;
+  /** Asks the owner for a fact. */
+  ask(name: string, question: string): Promise<string>;
+  /** Looks every so often, holding no process between, until `probe` gives a value. Undefined after `deadline`. */
+  waitFor<T>(
+    name: string,
+    probe: () => Promise<T | undefined>,
+    timing: { every: string; deadline: string },
+  ): Promise<T | undefined>;
+}
+
+export function defineRoutine<Options = Record<string, never>, Chosen = unknown>(
+  routine: Routine<Options, Chosen>,
+): Routine<Options, Chosen> {
+  return routine;
+}

@@ -1,0 +1,10 @@
+// The public API for routine authors. The built-in routines use nothing else.
+export * as z from "zod";
+export { type Block, type Line, list, type Span } from "./base/blocks.ts";
+export { BadInput, Outage, Problem } from "./base/problem.ts";
+export { clip, decodeText, plural, shellWord, shortCommit, slug } from "./base/text.ts";
+export { DAY, duration, toMs } from "./base/time.ts";
+export { oneOrMany, type Repo } from "./config/schema.ts";
+export * from "./engine/api.ts";
+export * from "./workspace/packages/public.ts";
+export type * from "./workspace/types.ts";

@@ -1,0 +1,12 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["test/**/*.test.ts"],
+    exclude: ["**/node_modules/**"],
+    // End-to-end tests start real programs; these bounds only catch a hang.
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+    maxWorkers: 3,
+  },
+});
