@@ -82,7 +82,7 @@ export const repoKeys = z.strictObject({
   routines: z
     .record(
       z.string().regex(/^[a-z][a-z0-9-]*$/, "is not a routine's name: use small letters, digits and -"),
-      routineEntry.extend({ limits: limits.optional() }).nullable(),
+      routineEntry.extend({ limits: limits.optional() }),
     )
     .optional(),
 });

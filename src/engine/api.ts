@@ -3,7 +3,7 @@ import type { EffectRequest } from "../approval/requests.ts";
 import type { Block, Line } from "../base/blocks.ts";
 import type { Limits, Repo } from "../config/schema.ts";
 import type { GitHubReader } from "../github/reader.ts";
-import type { Decision, ProposalStatus } from "../store/records/proposal.ts";
+import type { Decision, EffectResult, ProposalStatus } from "../store/records/proposal.ts";
 import type { Change, ChangeOrigin, Proof, Snapshot, Start, Tree } from "../workspace/types.ts";
 
 /** A versioned module that says what to do. */
@@ -71,16 +71,6 @@ export interface Outcome {
   note?: string | undefined;
   decision?: Decision | undefined;
   result?: EffectResult | undefined;
-}
-
-export interface EffectResult {
-  url?: string | undefined;
-  /** Of the pull request. */
-  number?: number | undefined;
-  branch?: string | undefined;
-  commit?: string | undefined;
-  /** Of the issues that were created. */
-  numbers?: number[] | undefined;
 }
 
 export interface ProposalRequest {

@@ -1,0 +1,45 @@
+// What a routine asks for. The engine completes each into an effect, which is what gets approved.
+import type { Change } from "../workspace/types.ts";
+
+export interface PullRequestOptions {
+  /** Default: the commit's subject. */
+  title?: string;
+  /** Default: `sereno/` and the run-id. */
+  branch?: string;
+  draft?: boolean;
+  /** The number of an issue that merging it closes. */
+  closes?: number;
+}
+
+export type MergeMethod = "merge" | "squash" | "rebase";
+
+export type EffectRequest =
+  | ({ kind: "open-pr" | "create-branch"; commit: string } & PullRequestOptions)
+  | { kind: "push"; commit: string; pull: number; branch: string; expected: string }
+  | { kind: "merge"; commit: string; pull: number; branch: string; method?: MergeMethod };
+
+/** Without GitHub, or without a token, the effect is a local branch instead. */
+export function openPullRequest({ commit }: Pick<Change, "commit">, options: PullRequestOptions = {}): EffectRequest {
+  return { kind: "open-pr", commit, ...options };
+}
+
+export function createBranch({ commit }: Pick<Change, "commit">, options: { branch?: string } = {}): EffectRequest {
+  return { kind: "create-branch", commit, ...options };
+}
+
+/** Moves a pull request's branch to the change, provided that it is still at `expected`. */
+export function pushCommit(
+  { commit }: Pick<Change, "commit">,
+  to: { pull: number; branch: string; expected: string },
+): EffectRequest {
+  return { kind: "push", commit, ...to };
+}
+
+export function mergePullRequest(pull: {
+  pull: number;
+  branch: string;
+  commit: string;
+  method?: MergeMethod;
+}): EffectRequest {
+  return { kind: "merge", ...pull };
+}

@@ -1,0 +1,106 @@
+import { join } from "node:path";
+import { readTextFile } from "../base/files.ts";
+import { BadInput } from "../base/problem.ts";
+import { registerSecret } from "../base/scrub.ts";
+import { type Locate, validate } from "../base/validate.ts";
+import { parseYaml } from "../base/yaml.ts";
+import { identityOf, resolveRepo } from "./repo.ts";
+import { type ConfigFile, configFile, type Limits, MANUAL, NIGHTLY, type Repo, type RepoKeys } from "./schema.ts";
+import { readSecrets, type Secrets } from "./secrets.ts";
+
+export const CONFIG_REMEDY = "Correct that line. docs/config.md lists every key.";
+const EXPIRES_IN = "23h";
+
+/** One routine on one repository, as configured. */
+export interface Job {
+  repo: Repo;
+  routine: string;
+  /** Undefined if it only runs by hand. */
+  cron: string | undefined;
+  expiresIn: string;
+  limits: Limits;
+  options: Record<string, unknown>;
+  /** The place of one of the job's own keys. */
+  locate: Locate;
+}
+
+export interface Config extends Omit<ConfigFile, "repos" | "timezone"> {
+  path: string;
+  timezone: string;
+  repos: Repo[];
+  jobs: Job[];
+  secrets: Secrets;
+  locate: Locate;
+}
+
+export function loadConfig(home: string): Config {
+  const path = join(home, "sereno.yaml");
+  const { value, locate } = parseYaml(readTextFile(path) ?? "", path);
+  const file = validate(configFile, withoutBlanks(value ?? {}), locate, CONFIG_REMEDY);
+  for (const url of [file.webhook, file.heartbeat]) if (url) registerSecret(url);
+  const config: Config = {
+    ...file,
+    path,
+    timezone: file.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC",
+    repos: [],
+    jobs: [],
+    secrets: readSecrets(home),
+    locate,
+  };
+  const names = new Map<string, string>();
+  for (const [name, keys] of Object.entries(file.repos)) {
+    const place = locate(["repos", name, "source"]);
+    const repo = resolveRepo(name, keys, { folder: home, apiUrl: file.github.apiUrl, defaults: file.defaults, place });
+    const twin = names.get(identityOf(repo));
+    if (twin)
+      throw new BadInput(
+        `${place}: ${name} is the same repository as ${twin}.`,
+        "Keep one entry, or give each its own base or folder.",
+      );
+    names.set(identityOf(repo), name);
+    config.repos.push(repo);
+    const listed = keys.routines ?? file.defaults.routines ?? { review: {} };
+    for (const routine of Object.keys({ ...file.defaults.routines, ...listed })) {
+      config.jobs.push(makeJob(config, repo, routine, keys.routines, NIGHTLY));
+    }
+  }
+  return config;
+}
+
+/** The configured job, or one that runs by hand with the defaults. */
+export function jobFor(config: Config, repo: Repo, routine: string): Job {
+  const listed = config.jobs.find(
+    (job) => job.repo.name === repo.name && job.repo.source === repo.source && job.routine === routine,
+  );
+  return { ...(listed ?? makeJob(config, repo, routine, undefined, MANUAL)), repo };
+}
+
+function makeJob(config: Config, repo: Repo, routine: string, own: RepoKeys["routines"], usualSchedule: string): Job {
+  const shared = config.defaults.routines?.[routine];
+  const {
+    schedule = usualSchedule,
+    expiresIn = EXPIRES_IN,
+    limits = {},
+    ...options
+  } = { ...shared, ...own?.[routine] };
+  const isShared = ([key]: readonly PropertyKey[]): boolean =>
+    shared !== undefined && (!own?.[routine] || (String(key) in shared && !(String(key) in own[routine])));
+  return {
+    repo,
+    routine,
+    cron: schedule === MANUAL ? undefined : schedule,
+    expiresIn,
+    limits,
+    options,
+    locate: (path) =>
+      config.locate([...(isShared(path) ? ["defaults"] : ["repos", repo.name]), "routines", routine, ...path]),
+  };
+}
+
+/** A key with nothing after it counts as absent, except that a bare routine's name asks for that routine. */
+function withoutBlanks(value: unknown, parent?: string): unknown {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  const isNamed = parent === "routines" || parent === "repos";
+  const entries = Object.entries(value).filter(([, item]) => item !== null || isNamed);
+  return Object.fromEntries(entries.map(([key, item]) => [key, withoutBlanks(item ?? {}, key)]));
+}

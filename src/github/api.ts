@@ -1,0 +1,118 @@
+import type { Octokit } from "@octokit/rest";
+import * as z from "zod";
+import { asProblem, Outage, Problem } from "../base/problem.ts";
+import { parseRetryAfter, retryCall } from "../base/retry.ts";
+import { clip } from "../base/text.ts";
+import { MINUTE } from "../base/time.ts";
+
+const TIMEOUT_MS = 15_000;
+const PAGE_SIZE = 100;
+
+export type Params = Record<string, unknown>;
+
+/** GitHub said no, and will again. */
+export class Refusal extends Problem {
+  status = 0;
+}
+
+/** GitHub's REST API for one repository. Every reply is validated; every failure is an Outage or a Refusal. */
+export class GitHubApi {
+  /** owner/name */
+  readonly repository: string;
+  readonly #apiUrl: string;
+  readonly #token: string;
+  #octokit: Promise<Octokit> | undefined;
+
+  constructor(repository: string, apiUrl: string, token: string) {
+    this.repository = repository;
+    this.#apiUrl = apiUrl.replace(/\/$/, "");
+    this.#token = token;
+  }
+
+  /** `path` is under the repository, with `{names}` filled from `params`. */
+  get<T>(path: string, reply: z.ZodType<T>, params: Params = {}): Promise<T> {
+    return retryCall(() => this.send("GET", path, reply, params));
+  }
+
+  /** Every page. Octokit's own paging turns some failures into an empty list. */
+  async list<T>(path: string, page: z.ZodType<T[]>, params: Params = {}): Promise<T[]> {
+    const items: T[] = [];
+    for (let number = 1; ; number++) {
+      const found = await this.get(path, page, { ...params, per_page: PAGE_SIZE, page: number });
+      items.push(...found);
+      if (found.length < PAGE_SIZE) return items;
+    }
+  }
+
+  /** One try, since a write that timed out may have happened. */
+  async send<T>(method: string, path: string, reply: z.ZodType<T>, params: Params = {}): Promise<T> {
+    this.#octokit ??= connect(this.#apiUrl, this.#token);
+    const octokit = await this.#octokit;
+    const response = await octokit
+      .request(`${method} /repos/${this.repository}${path}`, params)
+      .catch((error: unknown) => {
+        throw classify(error, this.repository);
+      });
+    const parsed = reply.safeParse(response.data);
+    if (!parsed.success)
+      throw new Outage(`The answer to ${method} ${path} was not GitHub's. A captive portal can do that.`, {
+        code: "github-down",
+      });
+    return parsed.data;
+  }
+}
+
+async function connect(baseUrl: string, auth: string): Promise<Octokit> {
+  const { Octokit } = await import("@octokit/rest");
+  const quiet = (): void => {};
+  const log = { debug: quiet, info: quiet, warn: quiet, error: quiet };
+  return new Octokit({ auth, baseUrl, userAgent: "sereno", log, request: { fetch: fetchWhole } });
+}
+
+/** Octokit has no timeout, and takes a body that was cut off for an empty one. */
+async function fetchWhole(url: string, init: RequestInit): Promise<Response> {
+  const headers = new Headers(init.headers);
+  headers.set("x-github-api-version", "2022-11-28");
+  const response = await fetch(url, { ...init, headers, signal: AbortSignal.timeout(TIMEOUT_MS) });
+  const body = await response.arrayBuffer();
+  return Object.defineProperty(new Response(body.byteLength > 0 ? body : null, response), "url", {
+    value: response.url,
+  });
+}
+
+const httpError = z.object({
+  response: z.object({ status: z.number(), headers: z.record(z.string(), z.coerce.string()) }),
+});
+
+const REMEDIES: Record<number, string> = {
+  401: "GITHUB_TOKEN is wrong, expired or revoked. Put a new one in secrets.env, then run `sereno resume`.",
+  403: "Give GITHUB_TOKEN write access to contents, pull requests and issues, then run `sereno resume`.",
+  404: "Check `github:` in sereno.yaml, and that GITHUB_TOKEN can see that repository.",
+};
+
+function classify(error: unknown, repository: string): Problem {
+  const message = clip(asProblem(error).message, 400);
+  const response = httpError.safeParse(error).data?.response;
+  if (!response) return new Outage(`GitHub could not be reached: ${message}`, { code: "github-down", cause: error });
+  const { status, headers } = response;
+  const isSpent = headers["x-ratelimit-remaining"] === "0";
+  if (status === 429 || (status === 403 && (isSpent || /rate limit/i.test(message)))) {
+    const untilReset = isSpent ? Number(headers["x-ratelimit-reset"]) * 1000 - Date.now() : 0;
+    const retryAfterMs = parseRetryAfter(headers["retry-after"]) ?? (untilReset > 0 ? untilReset : MINUTE);
+    return new Outage("GitHub's rate limit was reached.", { code: "github-down", retryAfterMs });
+  }
+  if (status >= 500) return new Outage(`GitHub answered ${status}.`, { code: "github-down" });
+  const remedy = REMEDIES[status] ?? "Put that right on GitHub, then run `sereno resume`.";
+  const code = status === 401 ? "github-auth" : undefined;
+  return Object.assign(new Refusal(`GitHub answered ${status} for ${repository}: ${message}`, remedy, { code }), {
+    status,
+  });
+}
+
+/** For `.catch`: these refusals mean "not there" or "not allowed to see". */
+export function undefinedOn(...statuses: number[]): (error: unknown) => undefined {
+  return (error) => {
+    if (error instanceof Refusal && statuses.includes(error.status)) return undefined;
+    throw error;
+  };
+}

@@ -1,0 +1,93 @@
+import * as z from "zod";
+import type { GitHubApi } from "./api.ts";
+
+export interface Pull {
+  number: number;
+  url: string;
+  state: "open" | "closed" | "merged";
+  draft: boolean;
+  branch: string;
+  base: string;
+  head: string;
+  /** Null while GitHub works it out. */
+  mergeable: boolean | null;
+  createdAt: string;
+}
+
+// Only the fields that sereno cannot do without are required.
+const reply = z.object({
+  number: z.int(),
+  html_url: z.url(),
+  state: z.enum(["open", "closed"]).default("open"),
+  merged: z.boolean().optional(),
+  merged_at: z.string().nullish(),
+  draft: z.boolean().default(false),
+  head: z.object({ ref: z.string(), sha: z.string().default(""), repo: z.object({ full_name: z.string() }).nullish() }),
+  base: z.object({ ref: z.string() }),
+  mergeable: z.boolean().nullish(),
+  created_at: z.string().default(""),
+});
+
+function toPull(found: z.infer<typeof reply>): Pull {
+  return {
+    number: found.number,
+    url: found.html_url,
+    state: found.merged || found.merged_at ? "merged" : found.state,
+    draft: found.draft,
+    branch: found.head.ref,
+    base: found.base.ref,
+    head: found.head.sha,
+    mergeable: found.mergeable ?? null,
+    createdAt: found.created_at,
+  };
+}
+
+export async function getPull(api: GitHubApi, number: number): Promise<Pull> {
+  return toPull(await api.get("/pulls/{number}", reply, { number }));
+}
+
+/** The pull requests from this repository's `branch`, open or not. */
+export async function pullsFrom(api: GitHubApi, branch: string): Promise<Pull[]> {
+  const [owner] = api.repository.split("/");
+  const found = await api.list("/pulls", z.array(reply), { state: "all", head: `${owner}:${branch}` });
+  // GitHub ignores a filter that it does not understand, and sends every pull request.
+  const isOurs = (name = api.repository): boolean => name.toLowerCase() === api.repository.toLowerCase();
+  return found.filter(({ head }) => head.ref === branch && isOurs(head.repo?.full_name)).map(toPull);
+}
+
+export interface NewPull {
+  title: string;
+  body: string;
+  head: string;
+  base: string;
+  draft: boolean;
+}
+
+export async function createPull(api: GitHubApi, pull: NewPull): Promise<Pick<Pull, "number" | "url">> {
+  const created = await api.send("POST", "/pulls", reply.pick({ number: true, html_url: true }), { ...pull });
+  return { number: created.number, url: created.html_url };
+}
+
+export async function addLabels(api: GitHubApi, number: number, labels: string[]): Promise<void> {
+  await api.send("POST", "/issues/{number}/labels", z.array(z.unknown()), { number, labels });
+}
+
+/** A name with a slash is a team. */
+export async function requestReviews(api: GitHubApi, number: number, names: string[]): Promise<void> {
+  const reviewers = names.filter((name) => !name.includes("/"));
+  const teams = names.flatMap((name) => name.split("/").slice(1));
+  await api.send("POST", "/pulls/{number}/requested_reviewers", z.object({}), {
+    number,
+    reviewers,
+    team_reviewers: teams,
+  });
+}
+
+/** GitHub refuses unless the head is still `sha`. */
+export async function mergePull(api: GitHubApi, number: number, sha: string, method: string): Promise<void> {
+  await api.send("PUT", "/pulls/{number}/merge", z.object({ merged: z.literal(true) }), {
+    number,
+    sha,
+    merge_method: method,
+  });
+}

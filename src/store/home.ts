@@ -1,0 +1,106 @@
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { digest } from "../base/digest.ts";
+import { BadInput } from "../base/problem.ts";
+import type { Config } from "../config/config.ts";
+import { identityOf } from "../config/repo.ts";
+import type { Repo } from "../config/schema.ts";
+import { Document } from "./document.ts";
+import { makeFolder, writeDurably } from "./durable.ts";
+import { withLockSync } from "./lock.ts";
+import { FORMAT, format, type Pause, pauses, type SeriesEntry, series } from "./records/home.ts";
+import { type Alert, alerts, type Notice, notices } from "./records/notice.ts";
+import { RunStore } from "./run.ts";
+import { RunIndex } from "./run-index.ts";
+
+/** What every layer above the store works with. */
+export interface Context {
+  home: Home;
+  config: Config;
+}
+
+/** The state in one home. Opening it writes nothing. */
+export class Home {
+  readonly path: string;
+  readonly state: string;
+  readonly index: RunIndex;
+  readonly alerts: Document<Alert[]>;
+  /** Those that belong to no run. */
+  readonly notices: Document<Notice[]>;
+  readonly pauses: Document<Pause[]>;
+  readonly #format: Document<{ format: number }>;
+
+  constructor(path: string) {
+    this.path = path;
+    this.state = join(path, "state");
+    this.index = new RunIndex(this.at("runs.index"));
+    this.alerts = new Document(this.at("alerts.json"), alerts, { empty: () => [], renewable: true });
+    this.notices = new Document(this.at("notices.json"), notices, { empty: () => [], renewable: true });
+    this.pauses = new Document(this.at("pauses.json"), pauses, { empty: () => [], renewable: true });
+    this.#format = new Document(this.at("format.json"), format);
+    const found = this.hasState() ? this.#format.read().format : FORMAT;
+    if (found > FORMAT) {
+      throw new BadInput(
+        `The state in ${this.state} has format ${found}, which is newer than this sereno's format ${FORMAT}. It was left untouched.`,
+        "Upgrade sereno, or choose another home with --home.",
+      );
+    }
+  }
+
+  at(...parts: string[]): string {
+    return join(this.state, ...parts);
+  }
+
+  hasState(): boolean {
+    return this.#format.exists();
+  }
+
+  /** Comes before the first write. */
+  prepare(): void {
+    this.#format.create({ format: FORMAT });
+  }
+
+  run(id: string): RunStore {
+    return new RunStore(id, this.at("runs", id));
+  }
+
+  /** Runs whose ids contain `part`, newest first. */
+  *runs(part = ""): Generator<RunStore> {
+    for (const id of this.index.containing(part)) {
+      const run = this.run(id);
+      if (run.checkpoint.exists()) yield run;
+    }
+  }
+
+  /** The runs that a pass must look at: unfinished, or with something still to deliver. */
+  openRuns(): RunStore[] {
+    const ids = existsSync(this.at("open")) ? readdirSync(this.at("open")).sort() : [];
+    return ids.map((id) => this.run(id)).filter((run) => run.checkpoint.exists());
+  }
+
+  markOpen({ id }: RunStore): void {
+    makeFolder(this.at("open"));
+    withLockSync(this.at("open", ".lock"), () => writeDurably(this.at("open", id), ""));
+  }
+
+  markClosed({ id }: RunStore): void {
+    rmSync(this.at("open", id), { force: true });
+  }
+
+  series(repo: Repo, routine: string): Document<SeriesEntry[]> {
+    return new Document(join(this.repoDir(repo), "series", `${routine}.json`), series, {
+      empty: () => [],
+      renewable: true,
+    });
+  }
+
+  /** Holds the private clone and the repository's own cache. */
+  repoDir(repo: Repo): string {
+    return this.at("repos", digest(identityOf(repo)).slice(0, 12));
+  }
+
+  /** Holds a run's worktrees. The name is short, since some tools fail on long paths. */
+  workDir({ id }: RunStore): string {
+    return this.at("work", digest(id).slice(0, 12));
+  }
+}

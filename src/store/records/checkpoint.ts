@@ -1,0 +1,62 @@
+import * as z from "zod";
+import { repo } from "../../config/schema.ts";
+import { commit, fault, moment, tries } from "./common.ts";
+
+const ending = z.object({
+  status: z.enum(["done", "failed", "closed"]),
+  at: moment,
+  /** Why it failed or closed. */
+  why: fault.optional(),
+  /** The owner must hear of it. */
+  tell: z.boolean().optional(),
+  /** The cause lay outside the run, so starting it again tries again. */
+  cause: z.enum(["input", "outage"]).optional(),
+});
+
+export const checkpoint = z.object({
+  id: z.string(),
+  routine: z.string(),
+  version: z.int(),
+  repo,
+  timezone: z.string(),
+  period: z.string().optional(),
+  key: z.string().optional(),
+  owner: z.string(),
+  trigger: z.enum(["schedule", "hand"]),
+  createdAt: moment,
+  options: z.record(z.string(), z.unknown()),
+  expiresIn: z.string(),
+  limits: z.object({ timeMs: z.number(), money: z.number().optional(), attempts: z.int() }),
+  /** Periods passed over since the run before. */
+  missed: z.array(z.string()),
+  predecessor: z.string().optional(),
+  superseded: z.object({ by: z.string(), at: moment }).optional(),
+  start: z
+    .object({
+      commit,
+      base: z.string(),
+      from: z.enum(["remote", "no-remote", "unreachable"]),
+      remote: z.string().optional(),
+    })
+    .optional(),
+  /** Parked, with no process, until one of the proposals is settled or `wakeAt` comes. */
+  waiting: z
+    .object({ proposals: z.array(z.string()), wakeAt: moment.optional(), reason: z.string().optional() })
+    .optional(),
+  outages: tries.optional(),
+  ending: ending.optional(),
+  /** What no other record shows: resumes, stops, deferrals. */
+  events: z.array(z.object({ at: moment, text: z.string() })),
+});
+
+/** Saved as it is spent, by the process that watches the run. */
+export const spent = z.object({
+  timeMs: z.number(),
+  attempts: z.int(),
+  /** True from a worker's start until it ends in good order. */
+  atWork: z.boolean(),
+});
+
+export type Checkpoint = z.infer<typeof checkpoint>;
+export type Ending = z.infer<typeof ending>;
+export type Spent = z.infer<typeof spent>;

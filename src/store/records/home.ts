@@ -1,0 +1,26 @@
+import * as z from "zod";
+import { moment } from "./common.ts";
+
+export const FORMAT = 1;
+export const format = z.object({ format: z.int().min(1) });
+
+/** The latest runs of one routine on one repository, oldest first. */
+export const series = z.array(
+  z.object({
+    id: z.string(),
+    period: z.string().optional(),
+    key: z.string().optional(),
+    /** When its slot fired, if it has a schedule. */
+    firesAt: moment.optional(),
+    successor: z.int(),
+  }),
+);
+
+/** With no `repo`, a pause covers them all. */
+export const pauses = z.array(z.object({ repo: z.string().optional(), from: moment, until: moment, by: z.string() }));
+
+/** The runs whose proposals are in the thread of one morning's summary. */
+export const morning = z.object({ runs: z.array(z.string()) });
+
+export type SeriesEntry = z.infer<typeof series>[number];
+export type Pause = z.infer<typeof pauses>[number];
