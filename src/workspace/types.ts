@@ -1,3 +1,6 @@
+import type { Repo } from "../config/schema.ts";
+import type { Clone } from "./clone.ts";
+
 /** Where a run begins. */
 export interface Start {
   commit: string;
@@ -28,6 +31,8 @@ export interface SpawnOptions extends ExecOptions {
   env?: Record<string, string>;
   /** The only hosts (`name` or `name:port`) it may reach. Default: the repository's `sandbox.hosts`. */
   hosts?: string[];
+  /** The user's upstream proxy, through which those hosts are reached. */
+  proxy?: string | undefined;
   /** Paths it may read besides the usual ones. */
   read?: string[];
 }
@@ -94,4 +99,24 @@ export interface Proof {
   planned: string[];
   /** The command that failed, and the lines of its output that say why. */
   failure?: { stage: Check["stage"]; command: string; lines: string } | undefined;
+  /** How the checks' surroundings fell short: another Node than the one named, hosts that the sandbox refused. */
+  notes: string[];
+}
+
+export interface WorkspaceOptions {
+  clone: Clone;
+  repo: Repo;
+  start: Start;
+  /** sereno's home, hidden from the sandbox. */
+  home: string;
+  /** This run's own folder for worktrees. The engine deletes it. */
+  workDir: string;
+  /** Package managers at their named versions, shared by all repositories; the sandbox may only read it. */
+  toolsDir: string;
+  /** The repository's own cache, writable in the sandbox. */
+  cacheDir: string;
+  logDir: string;
+  /** Holds a home-wide named resource while `work` runs. */
+  withResource<T>(name: string, work: () => Promise<T>): Promise<T>;
+  progress(text: string): void;
 }

@@ -1,0 +1,96 @@
+import { makeChange, watchChange } from "./change.ts";
+import { prove } from "./check.ts";
+import { type Runner, Sandbox, unconfined } from "./sandbox.ts";
+import { Shell } from "./shell.ts";
+import { WorkingTree } from "./tree.ts";
+import type { Change, ChangeOrigin, Check, Proof, Tree, WorkspaceOptions } from "./types.ts";
+import { Worktree } from "./worktree.ts";
+
+export type { WorkspaceOptions };
+
+/** The worktrees and sandbox of one run. Calls may overlap. Each is safe to repeat after a kill. */
+export class Workspace {
+  readonly #options: WorkspaceOptions;
+  readonly #runner: Runner;
+  /** Worktrees in which nothing was installed, so that resetting one makes it as good as new. */
+  readonly #spare: Worktree[] = [];
+  readonly #removals: Promise<unknown>[] = [];
+
+  constructor(options: WorkspaceOptions) {
+    this.#options = options;
+    this.#runner = options.repo.sandbox === "off" ? unconfined : new Sandbox();
+  }
+
+  /** Starts the sandbox ahead of need. If there is none, the first change or check says so. */
+  warmUp(): void {
+    this.#runner.ready().catch(() => {});
+  }
+
+  /** The same parent, tree, author and message give the same commit, on a later night too. */
+  async change(
+    name: string,
+    message: string,
+    edit: (tree: Tree) => unknown,
+    origin: ChangeOrigin = {},
+  ): Promise<Change | undefined> {
+    const { start } = this.#options;
+    const shell = await this.#open(
+      origin.from?.commit ?? start.commit,
+      start.commit,
+      origin.merge?.commit ?? start.commit,
+    );
+    const tree = new WorkingTree(this.#options, shell, watchChange(this.#options, name));
+    let isReusable = false;
+    try {
+      const change = await makeChange(this.#options, tree, message, edit, origin);
+      await shell.worktree.setLeftovers(undefined);
+      isReusable = !tree.wasPrepared && !origin.merge;
+      return change;
+    } finally {
+      this.#release(shell, isReusable);
+    }
+  }
+
+  /** `record` is called as each command starts and again as it ends, with the same `log`. */
+  async check(name: string, commit: string, record: (check: Check) => void, commands?: string[]): Promise<Proof> {
+    const shell = await this.#open(commit);
+    try {
+      return await prove(this.#options, shell, { name, commit, record, commands });
+    } finally {
+      this.#release(shell, false);
+    }
+  }
+
+  /** The files changed so far in worktrees left in `workDir` by a killed run. Writes nothing. */
+  async unsavedFiles(): Promise<string[]> {
+    const worktrees = await Worktree.withEdits(this.#options.workDir);
+    const lists = await Promise.all(worktrees.map((worktree) => worktree.editedFiles()));
+    return [...new Set(lists.flat())].sort();
+  }
+
+  async close(): Promise<void> {
+    const spare = this.#spare.splice(0).map((worktree) => worktree.remove());
+    await Promise.all([this.#runner.close(), Promise.allSettled([...spare, ...this.#removals.splice(0)])]);
+  }
+
+  /** Checks out the commit while the sandbox starts. */
+  async #open(commit: string, ...alsoNeeded: string[]): Promise<Shell> {
+    const { clone, workDir } = this.#options;
+    const checkingOut = clone.need(commit, ...alsoNeeded).then(async () => {
+      const worktree = this.#spare.pop() ?? (await Worktree.create(workDir, clone.gitDir));
+      await worktree.checkOut(commit);
+      return worktree;
+    });
+    const [sandbox] = await Promise.allSettled([this.#runner.ready(), checkingOut]);
+    const worktree = await checkingOut;
+    if (sandbox.status === "fulfilled") return new Shell(this.#options, this.#runner, worktree, commit);
+    this.#spare.push(worktree);
+    throw sandbox.reason;
+  }
+
+  /** The run goes on while files are deleted. Whatever resists goes with `workDir`. */
+  #release(shell: Shell, isReusable: boolean): void {
+    if (isReusable) this.#spare.push(shell.worktree);
+    this.#removals.push(Promise.allSettled([shell.close(), isReusable || shell.worktree.remove()]));
+  }
+}

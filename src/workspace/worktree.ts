@@ -1,0 +1,128 @@
+import { existsSync } from "node:fs";
+import { mkdir, mkdtemp, readdir, readFile, realpath, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { type GitOptions, git, gitProblem, items, tryGit } from "./git.ts";
+import { removeFolder } from "./paths.ts";
+
+const NEVER_COMMITTED = ["--exclude=node_modules", "--exclude=**/.yarn/install-state.gz"];
+
+/**
+ * A checkout of the private clone in `<folder>/tree`, with its index in `<folder>/git`. The clone has no record
+ * of it, so a kill leaves nothing to repair, and `new Worktree(folder)` takes it up again.
+ */
+export class Worktree {
+  readonly folder: string;
+  readonly path: string;
+  readonly gitDir: string;
+
+  constructor(folder: string) {
+    this.folder = folder;
+    this.path = join(folder, "tree");
+    this.gitDir = join(folder, "git");
+  }
+
+  static async create(workDir: string, cloneDir: string): Promise<Worktree> {
+    await mkdir(workDir, { recursive: true });
+    const worktree = new Worktree(await mkdtemp(join(await realpath(workDir), "w")));
+    await Promise.all([mkdir(worktree.path), mkdir(worktree.gitDir)]);
+    await writeFile(join(worktree.gitDir, "commondir"), `${await realpath(cloneDir)}\n`);
+    await writeFile(join(worktree.path, ".git"), `gitdir: ${worktree.gitDir}\n`);
+    return worktree;
+  }
+
+  /** Those in `workDir` in which a change was being made. */
+  static async withEdits(workDir: string): Promise<Worktree[]> {
+    const names = existsSync(workDir) ? await readdir(workDir) : [];
+    return names.map((name) => new Worktree(join(workDir, name))).filter((tree) => existsSync(tree.#leftoversFile));
+  }
+
+  /** Makes the files exactly those of the commit. */
+  async checkOut(commit: string): Promise<void> {
+    const wasUsed = existsSync(join(this.gitDir, "index"));
+    await writeFile(join(this.gitDir, "HEAD"), `${commit}\n`);
+    await this.#git(["read-tree", "--reset", "-u", commit]);
+    if (wasUsed) await this.#git(["clean", "-ffdxq"]);
+  }
+
+  /** Returns the files in conflict. */
+  async merge(commit: string): Promise<string[]> {
+    const config: GitOptions["config"] = [
+      ["user.name", "sereno"],
+      ["user.email", "sereno@localhost"],
+    ];
+    const merged = await tryGit(this.gitDir, ["merge", "--no-commit", "--no-ff", commit], {
+      workTree: this.path,
+      config,
+    });
+    if (merged.ok) return [];
+    const unmerged = items(await this.#git(["ls-files", "-z", "--unmerged"]));
+    if (unmerged.length === 0) throw gitProblem("git merge", merged.stderr);
+    return [...new Set(unmerged.map((entry) => entry.slice(entry.indexOf("\t") + 1)))];
+  }
+
+  /** New files that are not part of the change. The list is on disk, so that it outlasts a kill. */
+  async leftovers(): Promise<string[]> {
+    return existsSync(this.#leftoversFile) ? items(await readFile(this.#leftoversFile, "utf8")) : [];
+  }
+
+  async setLeftovers(paths: string[] | undefined): Promise<void> {
+    await (paths ? writeFile(this.#leftoversFile, paths.join("\0")) : rm(this.#leftoversFile, { force: true }));
+  }
+
+  /** Runs `work`, and keeps whatever it adds or alters out of the change. */
+  async apart(work: () => Promise<void>): Promise<void> {
+    await this.#stage();
+    try {
+      await work();
+    } finally {
+      await this.setLeftovers(await this.#listFiles(["--others"]));
+      await this.#git(["checkout-index", "--all", "--force", "--index"]);
+    }
+  }
+
+  /** Stores the files as they are now, and returns the id of their tree. */
+  async save(): Promise<string> {
+    await this.#stage();
+    return this.#git(["write-tree"]);
+  }
+
+  /** The files that differ from the checked-out commit. Writes nothing. */
+  async editedFiles(): Promise<string[]> {
+    const staged = items(await this.#git(["diff-index", "--cached", "--name-only", "-z", "HEAD"]));
+    return [...new Set([...staged, ...(await this.#unstaged())])];
+  }
+
+  async remove(): Promise<void> {
+    await this.setLeftovers(undefined);
+    await removeFolder(this.folder);
+  }
+
+  get #leftoversFile(): string {
+    return join(this.gitDir, "leftovers");
+  }
+
+  /** Not `git add`, which would start git inside any repository that a command has planted here. */
+  async #stage(): Promise<void> {
+    const unmerged = existsSync(join(this.gitDir, "MERGE_HEAD"))
+      ? await this.#git(["diff-files", "--name-only", "-z", "--diff-filter=U", "--ignore-submodules"])
+      : "";
+    const paths = [...new Set([...items(unmerged), ...(await this.#unstaged())])].sort();
+    if (paths.length === 0) return;
+    await this.#git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], `${paths.join("\0")}\0`);
+  }
+
+  async #unstaged(): Promise<string[]> {
+    const leftovers = new Set(await this.leftovers());
+    return (await this.#listFiles(["--modified", "--others"])).filter((path) => !leftovers.has(path));
+  }
+
+  async #listFiles(kinds: string[]): Promise<string[]> {
+    const paths = items(await this.#git(["ls-files", "-z", "--exclude-standard", ...NEVER_COMMITTED, ...kinds]));
+    // A nested repository is listed as a folder.
+    return paths.filter((path) => !path.endsWith("/"));
+  }
+
+  #git(args: string[], input = ""): Promise<string> {
+    return git(this.gitDir, args, { workTree: this.path, input });
+  }
+}
