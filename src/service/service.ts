@@ -1,0 +1,132 @@
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { asProblem, Problem } from "../base/problem.ts";
+import { carriedEnv, leftBehind } from "./environment.ts";
+import { launchd } from "./launchd.ts";
+import { LAUNCHER, LAUNCHER_NAME } from "./launcher.ts";
+import { serviceFolder, thisMachine } from "./machine.ts";
+import { systemd } from "./systemd.ts";
+import type { Machine, Manager, ServiceFile, ServiceKind, ServiceSpec } from "./types.ts";
+
+export type { ServiceFile, ServiceKind, ServiceSpec };
+
+export interface ServiceChange {
+  kind: ServiceKind;
+  /** The paths written or removed. */
+  files: string[];
+}
+
+export interface ServiceState {
+  kind: ServiceKind;
+  installed: boolean;
+  loaded: boolean;
+  /** The variables that the installed service sets. */
+  env: Record<string, string> | undefined;
+}
+
+const MANAGERS = { launchd, systemd };
+
+/** The plists or units, and last the launcher that they start. Nothing is written. */
+export function serviceFiles(kind: ServiceKind, spec: ServiceSpec, machine: Machine = thisMachine()): ServiceFile[] {
+  const launcher = launcherPath(spec.home);
+  const units = MANAGERS[kind](spec.home, machine).files({
+    jobs: spec.listens ? ["tick", "serve"] : ["tick"],
+    schedules: spec.schedules,
+    env: carriedEnv(spec.env),
+    command: (job) => [launcher, machine.node, resolve(spec.script), job, "--home", resolve(spec.home)],
+  });
+  return [...units, { path: launcher, text: LAUNCHER }];
+}
+
+/** Replaces the home's service. If that fails, what was there before is put back. */
+export async function installService(
+  spec: ServiceSpec,
+  machine: Machine = thisMachine(),
+): Promise<ServiceChange & { notes: string[] }> {
+  const manager = MANAGERS[machine.kind](spec.home, machine);
+  const files = serviceFiles(machine.kind, spec, machine);
+  await manager.reach();
+  const notes = [...leftBehind(spec), ...(await manager.notes(spec))];
+  if (spec.script.includes("/_npx/")) {
+    notes.unshift("This sereno is in npx's cache, which may be emptied. Install it with `npm install --global` too.");
+  }
+  const before = presentPaths(manager, spec.home).map((path) => ({ path, text: readFileSync(path, "utf8") }));
+  const wasLoaded = await manager.isLoaded();
+  try {
+    await replace(manager, spec.home, files);
+    await manager.load();
+  } catch (cause) {
+    const { message, remedy } = asProblem(cause);
+    const outcome = await restore(manager, spec.home, before, wasLoaded);
+    throw new Problem(`${message}\n${outcome}`, remedy, { cause });
+  }
+  return { kind: machine.kind, files: files.map(({ path }) => path), notes };
+}
+
+/** Stops the home's service and removes its files. Config, state and logs stay. */
+export async function uninstallService(home: string, machine: Machine = thisMachine()): Promise<ServiceChange> {
+  const manager = MANAGERS[machine.kind](home, machine);
+  const files = presentPaths(manager, home);
+  if (files.length > 0 || (await manager.isLoaded())) {
+    await manager.reach();
+    await replace(manager, home, []);
+    await manager.forget();
+  }
+  return { kind: machine.kind, files };
+}
+
+export async function serviceState(home: string, machine: Machine = thisMachine()): Promise<ServiceState> {
+  const manager = MANAGERS[machine.kind](home, machine);
+  const [path] = manager.paths;
+  const installed = existsSync(path);
+  const env = installed ? installedEnv(manager, path) : undefined;
+  return { kind: machine.kind, installed, loaded: await manager.isLoaded(), env };
+}
+
+function installedEnv(manager: Manager, path: string): Record<string, string> {
+  try {
+    return manager.envOf(readFileSync(path, "utf8"));
+  } catch (cause) {
+    throw new Problem(`${path} cannot be read.`, "Run `sereno install` to write it again.", { cause });
+  }
+}
+
+/** Stops the service and leaves exactly these files. */
+async function replace(manager: Manager, home: string, files: ServiceFile[]): Promise<void> {
+  await manager.unload();
+  for (const file of files) write(file);
+  for (const path of presentPaths(manager, home)) {
+    if (!files.some((file) => file.path === path)) rmSync(path);
+  }
+}
+
+async function restore(manager: Manager, home: string, files: ServiceFile[], wasLoaded: boolean): Promise<string> {
+  try {
+    await replace(manager, home, files);
+    await (wasLoaded && files.length > 0 ? manager.load() : manager.forget());
+    return files.length > 0 ? "The earlier service was put back." : "Nothing was installed.";
+  } catch (error) {
+    return `Undoing the install failed too, so no run may start: ${asProblem(error).message}`;
+  }
+}
+
+/** Whole or not at all, and not at all if unchanged, so that undoing an install works on a full disk. */
+function write({ path, text }: ServiceFile): void {
+  if (existsSync(path) && readFileSync(path, "utf8") === text) return;
+  const draft = `${path}.${process.pid}.tmp`;
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  try {
+    writeFileSync(draft, text, { mode: basename(path) === LAUNCHER_NAME ? 0o700 : 0o644, flush: true });
+    renameSync(draft, path);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
+function presentPaths(manager: Manager, home: string): string[] {
+  return [...manager.paths, launcherPath(home)].filter((path) => existsSync(path));
+}
+
+function launcherPath(home: string): string {
+  return join(serviceFolder(home), LAUNCHER_NAME);
+}
