@@ -1,4 +1,5 @@
-import type { Tree } from "../types.ts";
+import type { Repo } from "../../config/schema.ts";
+import type { Snapshot, Tree } from "../types.ts";
 
 /** What a worktree needs before a command can run in it. A repository of another ecosystem has an empty one. */
 export interface Toolchain {
@@ -6,13 +7,20 @@ export interface Toolchain {
   checks: string[];
   /** The registries' hosts, which a change's own command may reach. */
   hosts: string[];
+  /** The proxy that leads to them, and the host names that are reached without it. */
+  proxy?: string | undefined;
+  noProxy?: string[];
   /** For every command: cache and registry settings, and no credential. */
   env: Record<string, string>;
   /** Folders to put first on PATH, such as that of the package manager's named version. */
   path: string[];
+  /** Paths that every command may read: the package manager's own files. */
+  read: string[];
   /** Downloads with the token and scripts off, then runs the scripts without it. All through `tree.spawn`. */
   install(tree: Tree): Promise<void>;
 }
+
+export type Files = Pick<Snapshot, "list" | "read">;
 
 /** A project's manifests and lockfile at one commit. */
 export interface Project {
@@ -32,6 +40,8 @@ export interface Project {
   /** The release age that the package manager's own settings ask for. */
   minimumAgeMs: number | undefined;
   registryFor(name: string): Registry;
+  /** Where it was read from. Only `moveVersions` looks at it. */
+  origin: { repo: Repo; files: Files };
 }
 
 export interface Dependency {

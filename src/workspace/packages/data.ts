@@ -1,0 +1,29 @@
+import { BadInput } from "../../base/problem.ts";
+
+export type Table = Record<string, unknown>;
+
+// Lockfiles hold thousands of entries and few fields are used, so those are narrowed as they are read.
+
+/** The value if it is a map, else an empty one. */
+export function table(value: unknown): Table {
+  return typeof value === "object" && value !== null && !Array.isArray(value) ? (value as Table) : {};
+}
+
+export function string(value: unknown): string | undefined {
+  return typeof value === "string" ? value : undefined;
+}
+
+/** The entries, of any number of maps, whose values are text. */
+export function strings(...values: unknown[]): [string, string][] {
+  return values.flatMap((value) =>
+    Object.entries(table(value)).filter((entry): entry is [string, string] => typeof entry[1] === "string"),
+  );
+}
+
+export function lineAt(text: string, offset: number): number {
+  return text.slice(0, offset).split("\n").length;
+}
+
+export function badLockfile(place: string, cause: string): BadInput {
+  return new BadInput(`${place}: ${cause}`, "Run your package manager's install to repair it, and commit the result.");
+}

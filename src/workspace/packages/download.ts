@@ -1,0 +1,130 @@
+import { join } from "node:path";
+import { stringify } from "ini";
+import { Outage } from "../../base/problem.ts";
+import { clip } from "../../base/text.ts";
+import type { ExecResult, Tree } from "../types.ts";
+import { string, table } from "./data.ts";
+import type { Layout } from "./layout.ts";
+import type { Command } from "./manager.ts";
+import { NPMRC, parseNpmrc } from "./npmrc.ts";
+import { type Connection, routes } from "./registries.ts";
+import { remove, Scratch } from "./scratch.ts";
+import { isConnectionKey } from "./settings.ts";
+
+/** A download's home, in the worktree for as long as it runs. It names the tokens' variables and holds no secret. */
+export const HOME = ".sereno-download";
+export const CA_FILE = "ca.pem";
+
+/** Settings from outside the commit that change what is installed. */
+const CARRIED = [
+  "legacy-peer-deps",
+  "strict-peer-deps",
+  "install-links",
+  "install-strategy",
+  "replace-registry-host",
+  "auto-install-peers",
+  "strict-peer-dependencies",
+  "node-linker",
+  "shamefully-hoist",
+  "strict-ssl",
+];
+
+/** Runs the package manager with the registries' tokens in its environment. `command` must run no package's code. */
+export async function download(
+  tree: Tree,
+  layout: Layout,
+  connection: Connection,
+  { argv, env }: Command,
+  options: { allowFailure?: boolean } = {},
+): Promise<ExecResult> {
+  const { hosts: registryHosts, ...route } = routes(connection);
+  const { sandbox } = layout.repo;
+  const hosts = [...registryHosts, ...(await lockedHosts(layout)), ...(sandbox === "off" ? [] : sandbox.hosts)];
+  const logins = connection.logins.filter(({ address }) => hosts.includes(address.split("/")[2] ?? ""));
+  const narrowed = { ...connection, logins };
+  const home = join(tree.path, layout.at(HOME));
+  const own = await tree.read(layout.at(NPMRC));
+  const files = {
+    ...(own && { [NPMRC]: withoutConnection((await layout.text(NPMRC)) ?? "") }),
+    ...(await layout.manager.downloadFiles?.(layout, narrowed)),
+    ...Object.fromEntries(Object.entries(homeFiles(narrowed, home)).map(([file, text]) => [`${HOME}/${file}`, text])),
+  };
+  const scratch = new Scratch(tree, layout);
+  try {
+    await remove(tree, layout, HOME);
+    for (const [file, text] of Object.entries(files)) await scratch.write(file, text);
+    const result = await tree.spawn(argv, { ...options, ...route, hosts, env: { ...homeEnv(narrowed, home), ...env } });
+    if (result.exitCode !== 0) throwIfOutage(result.output);
+    return result;
+  } catch (error) {
+    throwIfOutage(string(table(error).output) ?? "");
+    throw error;
+  } finally {
+    await scratch.restore();
+    await remove(tree, layout, HOME);
+  }
+}
+
+export function homeFiles({ registries, logins, other }: Connection, home: string): Record<string, string> {
+  const ca = [...registries.values()].find((registry) => registry.ca)?.ca;
+  const settings = [
+    ...[...registries].map(([scope, { url }]) => [scope ? `${scope}:registry` : "registry", url]),
+    ...logins.map(({ address, scheme, variable }) => [
+      `${address}:${scheme === "Bearer" ? "_authToken" : "_auth"}`,
+      `\${${variable}}`,
+    ]),
+    ...Object.entries(other).filter(([key]) => CARRIED.includes(key)),
+    ...(ca ? [["cafile", join(home, CA_FILE)]] : []),
+  ];
+  return { [NPMRC]: stringify(Object.fromEntries(settings)), ...(ca && { [CA_FILE]: ca.join("\n") }) };
+}
+
+export function homeEnv({ logins }: Connection, home: string): Record<string, string> {
+  return {
+    HOME: home,
+    XDG_CONFIG_HOME: home,
+    npm_config_userconfig: join(home, NPMRC),
+    ...Object.fromEntries(logins.map(({ variable, secret }) => [variable, secret])),
+  };
+}
+
+/** The project's own file would outrank the resolved settings, with variables that are not set and a proxy out of reach. */
+function withoutConnection(text: string): string {
+  const isDropped = (key: string): boolean => isConnectionKey(key) || key === "min-release-age" || key === "before";
+  const lines = text.split(/\r?\n/);
+  return lines.filter((line) => !Object.keys(parseNpmrc(line)).some(isDropped)).join("\n");
+}
+
+const LOCKED_ADDRESS =
+  /(?:resolved|resolution|tarball|repo|\[)"?:? ?"?(?:[^\s"]*@|[^\s"]*", ")?(?:git\+)?https?:\/\/([\w.-]+(?::\d+)?)\//g;
+
+/** The hosts that the committed lockfile downloads from. */
+async function lockedHosts(layout: Layout): Promise<string[]> {
+  const text = (layout.lockfile && (await layout.text(layout.lockfile))) ?? "";
+  const hosts = new Set([...text.matchAll(LOCKED_ADDRESS)].flatMap(([, host]) => host ?? []));
+  if (/git@github\.com|@github:/.test(text) || hosts.has("github.com")) hosts.add("codeload.github.com");
+  // GitHub's package registry redirects each download.
+  if ([...hosts].some((host) => host.endsWith(".pkg.github.com"))) hosts.add("*.githubusercontent.com");
+  return [...hosts];
+}
+
+const NO_NETWORK = /\b(ENOTFOUND|EAI_AGAIN|ENETDOWN|ENETUNREACH|EHOSTUNREACH)\b/;
+const OUTAGE = new RegExp(
+  [
+    NO_NETWORK.source,
+    /\b(ECONNREFUSED|ECONNRESET|ETIMEDOUT|ESOCKETTIMEDOUT|E[A-Z]+TIMEOUT|ERR_SOCKET_TIMEOUT)\b|socket hang up/.source,
+    /\b(E|ERR_PNPM_FETCH_|Response Code: |statusCode=| - )(429|5\d\d)\b/.source,
+    /\b(429|5\d\d) (Too Many|Internal Server|Bad Gateway|Service Unavailable|Gateway Time)/.source,
+    /Connection(Refused|Closed)|FailedToOpenSocket|error sending request|trouble with your network/.source,
+  ].join("|"),
+);
+
+export function throwIfOutage(output: string): void {
+  // A warning may tell of a retry that then worked.
+  const line = output.split("\n").find((text) => OUTAGE.test(text) && !/^\W*warn/i.test(text));
+  if (!line) return;
+  throw new Outage(`The package registry is not answering: ${clip(line.trim(), 300)}`, {
+    code: "registry",
+    offline: NO_NETWORK.test(line),
+  });
+}

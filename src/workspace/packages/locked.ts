@@ -1,0 +1,40 @@
+import { digest } from "../../base/digest.ts";
+import type { LockedPackage } from "./types.ts";
+
+/** Gathers a lockfile's entries. Copies of one version, in several folders or with other peers, become one package. */
+export function lockedPackages<Entry extends { name: string; version: string; raw: unknown }>(
+  entries: Iterable<Entry>,
+  needsOf: (entry: Entry) => LockedPackage["needs"],
+): LockedPackage[] {
+  const groups = new Map<string, { first: Entry; copies: Entry[] }>();
+  for (const entry of entries) {
+    const id = `${entry.name}@${entry.version}`;
+    const group = groups.get(id) ?? { first: entry, copies: [] };
+    group.copies.push(entry);
+    groups.set(id, group);
+  }
+  return [...groups.values()].map(({ first, copies }) => {
+    let needs: LockedPackage["needs"] | undefined;
+    // Most readers want only names and versions, so the rest is worked out on request.
+    return {
+      name: first.name,
+      version: first.version,
+      get needs() {
+        needs ??= [...new Map(copies.flatMap(needsOf).map((need) => [JSON.stringify(need), need])).values()];
+        return needs;
+      },
+      get fingerprint() {
+        return digest([...new Set(copies.map(({ raw }) => digest(raw)))].sort());
+      },
+    };
+  });
+}
+
+export function isVersion(text: string | undefined): text is string {
+  return text !== undefined && /^\d+\.\d+\.\d+[\w.+-]*$/.test(text);
+}
+
+/** Whether a lockfile's address for a package is a registry's, and not that of git, a path or any other tarball. */
+export function isRegistryTarball(url: string | undefined): boolean {
+  return !url || (/^https?:.*\/(-|download)\//.test(url) && !/\/releases\/download\//.test(url));
+}

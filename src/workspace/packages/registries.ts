@@ -1,0 +1,102 @@
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import { readTextFile } from "../../base/files.ts";
+import { registerSecret } from "../../base/scrub.ts";
+import { DAY } from "../../base/time.ts";
+import type { Layout } from "./layout.ts";
+import { type Layer, PUBLIC_REGISTRY, readLayers } from "./npmrc.ts";
+import { resolveSettings, withoutScheme } from "./settings.ts";
+import type { Registry } from "./types.ts";
+
+/** Everything about reaching a project's registries. */
+export interface Connection {
+  /** By scope; the default's key is empty. */
+  registries: Map<string, Registry>;
+  /** The longest address comes first. */
+  logins: Login[];
+  /** The remaining settings, in .npmrc's words. */
+  other: Record<string, string>;
+  layers: Layer[];
+  minimumAgeMs: number | undefined;
+  registryFor(name: string): Registry;
+}
+
+export interface Login {
+  /** `//host/path/` */
+  address: string;
+  scheme: "Bearer" | "Basic";
+  secret: string;
+  /** The variable that carries the secret into a download. */
+  variable: string;
+}
+
+export async function readConnection(layout: Layout): Promise<Connection> {
+  const layers = await readLayers(layout);
+  const { registries: urls, credentials, other } = resolveSettings(layers);
+  const logins = [...credentials]
+    .sort(([a], [b]) => b.length - a.length)
+    .flatMap(([address, fields], index) => toLogin(address, fields, `REGISTRY_LOGIN_${index}`));
+  const describe = (url: string): Registry => {
+    const login = loginFor(logins, url);
+    return {
+      url,
+      isPublic: url === PUBLIC_REGISTRY,
+      authorization: login && `${login.scheme} ${login.secret}`,
+      proxy: proxyFor(new URL(url), other),
+      ca: url.startsWith("https:") ? certificates(other, layout) : undefined,
+    };
+  };
+  const registries = new Map([...urls].map(([scope, url]) => [scope, describe(url)]));
+  const fallback = registries.get("") ?? describe(PUBLIC_REGISTRY);
+  const days = Number(other["min-release-age"]) || Number(other["minimum-release-age"]) / (24 * 60);
+  return {
+    registries,
+    logins,
+    other,
+    layers,
+    minimumAgeMs: days > 0 ? days * DAY : undefined,
+    registryFor: (name) => (name.startsWith("@") && registries.get(name.split("/")[0] ?? "")) || fallback,
+  };
+}
+
+export function loginFor(logins: Login[], url: string): Login | undefined {
+  return logins.find(({ address }) => withoutScheme(url).startsWith(address));
+}
+
+/** The registries' hosts, and the way to them. */
+export function routes({ registries }: Connection): { hosts: string[]; proxy: string | undefined; noProxy: string[] } {
+  const all = [...registries.values()];
+  return {
+    hosts: [...new Set(all.map(({ url }) => new URL(url).host))],
+    proxy: all.find(({ proxy }) => proxy)?.proxy,
+    noProxy: all.flatMap(({ url, proxy }) => (proxy ? [] : [new URL(url).hostname])),
+  };
+}
+
+function toLogin(address: string, fields: Record<string, string>, variable: string): Login[] {
+  const { _authToken: token, _auth: auth, username, _password: password } = fields;
+  const pair = username && password ? `${username}:${Buffer.from(password, "base64")}` : undefined;
+  const secret = token ?? auth ?? (pair && Buffer.from(pair).toString("base64"));
+  if (!secret) return [];
+  registerSecret(secret);
+  return [{ address, scheme: token ? "Bearer" : "Basic", secret, variable }];
+}
+
+function proxyFor({ protocol, hostname }: URL, other: Record<string, string>): string | undefined {
+  const variable = (name: string): string | undefined => process.env[name] || process.env[name.toUpperCase()];
+  const exceptions = (other.noproxy ?? other["no-proxy"] ?? variable("no_proxy") ?? "").split(/[\s,]+/);
+  const isDirect = exceptions.some((name) => name === "*" || `.${hostname}`.endsWith(`.${name.replace(/^\*?\./, "")}`));
+  const inherited = variable("https_proxy") ?? (protocol === "http:" ? variable("http_proxy") : undefined);
+  const proxy = [other["https-proxy"], other.proxy, inherited].find((url) => url && url !== "null");
+  if (isDirect || !proxy || proxy === "false") return undefined;
+  const url = proxy.includes("://") ? proxy : `http://${proxy}`;
+  if (URL.canParse(url)) registerSecret(new URL(url).password);
+  return url;
+}
+
+/** Only certificates are taken from the file, so a repository cannot use `cafile` to read another. */
+function certificates({ ca, cafile }: Record<string, string>, layout: Layout): string[] | undefined {
+  const folder = resolve(layout.repo.source, layout.repo.folder ?? "");
+  const text = cafile ? readTextFile(resolve(folder, cafile.replace(/^~(?=\/)/, homedir()))) : ca;
+  return text?.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? undefined;
+}
