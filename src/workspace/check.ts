@@ -43,7 +43,7 @@ export async function prove(options: WorkspaceOptions, shell: Shell, request: Ch
   };
 
   const tree = new WorkingTree(options, shell, watch);
-  const { toolchain, node } = await shell.tools();
+  const { toolchain, note } = await shell.tools();
   const planned = commands ?? repo.checks?.map(({ run }) => run) ?? toolchain.checks;
   let failure: Proof["failure"];
   try {
@@ -58,7 +58,7 @@ export async function prove(options: WorkspaceOptions, shell: Shell, request: Ch
     failure = lastFailure;
   }
   const notes = [
-    node.note,
+    note,
     refused.size > 0 && refusedNote([...refused]),
     (await options.clone.snapshot(commit).read(".gitmodules"))?.length && "Git submodules were not checked out.",
   ].filter((note) => typeof note === "string");

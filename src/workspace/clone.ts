@@ -132,9 +132,10 @@ export class Clone {
   /** Brings in from the user's repository those of the commits that are not here yet. */
   async need(...commits: string[]): Promise<void> {
     for (const commit of commits.filter((one) => !this.#present.has(one))) {
-      if (!(this.objects.exists && (await this.objects.has(commit))) && !(await this.#copyIn(commit))) {
-        const message = `Commit ${shortCommit(commit)} is no longer in ${withoutCredentials(this.#repo.source)}.`;
-        throw new Problem(message, "Start a new run with --again.");
+      if (!(this.objects.exists && (await this.objects.has(commit)))) {
+        const fault = this.local ? await this.#copyIn(this.local, commit) : "It is not in the private clone.";
+        if (fault)
+          throw new Problem(`Commit ${shortCommit(commit)} cannot be read. ${fault}`, "Start a new run with --again.");
       }
       this.#present.add(commit);
     }
@@ -146,23 +147,21 @@ export class Clone {
     return this.#settings;
   }
 
-  async #copyIn(commit: string): Promise<boolean> {
-    if (!this.local) return false;
+  /** Says why not, if the repository has dropped the commit or, being a partial clone, has only some of it. */
+  async #copyIn(local: LocalRepo, commit: string): Promise<string | undefined> {
     try {
-      await this.objects.fetch(await this.#transport(this.local.path), commit);
-      return true;
+      await this.objects.fetch(await this.#transport(local.path), commit);
+      return undefined;
     } catch (error) {
-      // A partial clone cannot give all of a commit, nor any repository one that it has dropped.
-      if (error instanceof Outage) return false;
+      if (error instanceof Outage) return error.message;
       throw error;
     }
   }
 
   async #fetchBase(remote: string, seed: Tip | undefined): Promise<Tip> {
-    const isNew = !this.objects.exists;
     const from = await this.#transport(remote);
     const { base, commit } = await findBase(from, this.#repo.base);
-    if (isNew && seed) await this.#copyIn(seed.commit);
+    if (this.local && seed && !this.objects.hasPacks) await this.#copyIn(this.local, seed.commit);
     const tip = (await this.objects.has(commit)) ? commit : await this.objects.fetch(from, `refs/heads/${base}`);
     await this.objects.keep(tip, `base-${Buffer.from(base).toString("hex")}`);
     this.#present.add(tip);

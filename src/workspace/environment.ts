@@ -7,7 +7,7 @@ const PLAIN = /^(LANG|LANGUAGE|LC_[A-Z]+|TZ|USER|LOGNAME)$/;
 const CERTIFICATES =
   /^(NODE_EXTRA_CA_CERTS|(NIX_)?SSL_CERT_(FILE|DIR)|(CURL|REQUESTS|AWS)_CA_BUNDLE|PIP_CERT|DENO_CERT|(GIT_SSL|CARGO_HTTP)_CAINFO)$/;
 const TOOLCHAINS = /^(JAVA_HOME|GOROOT|DOTNET_ROOT|RUSTUP_HOME|DEVELOPER_DIR|SDKROOT)$/;
-const PROXIES = /^(https?|all|no)_proxy$/i;
+export const PROXIES = /^(https?|all|no)_proxy$/i;
 /** What a `bin` or `shims` folder needs beside it. Not its whole parent: ~/.cargo and ~/.local hold credentials. */
 const INSTALL_PARTS = ["bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg", "versions", "installs", "plugins"];
 
@@ -18,9 +18,9 @@ function inherited(...patterns: RegExp[]): Record<string, string> {
   return Object.fromEntries(env.filter(([name, value]) => value && patterns.some((pattern) => pattern.test(name))));
 }
 
-/** All that a command gets of the runner's environment. The sandbox brings a proxy of its own. */
-export function allowedEnv(isSandboxed: boolean): Record<string, string> {
-  return inherited(PLAIN, CERTIFICATES, TOOLCHAINS, ...(isSandboxed ? [] : [PROXIES]));
+/** All that a command gets of the runner's environment. In the sandbox, its own proxy replaces the user's. */
+export function allowedEnv(): Record<string, string> {
+  return inherited(PLAIN, CERTIFICATES, TOOLCHAINS, PROXIES);
 }
 
 /** The runner's PATH without the folders in `without`, and with the runner's own Node as its `node`. */

@@ -37,7 +37,7 @@ const ALWAYS: GitConfig = [
 ];
 
 /** The inherited git variables that say how to connect and who the user is, and not which repository to use. */
-const HARMLESS = /^GIT_(SSH|SSL_|PROXY_|HTTP_|ASKPASS|EXEC_PATH|AUTHOR_(NAME|EMAIL)|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM))/;
+const HARMLESS = /^GIT_(SSH|SSL_|PROXY_|HTTP_|EXEC_PATH|AUTHOR_(NAME|EMAIL)|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM))/;
 
 /** Settings travel in the environment, where other users cannot read a token among them. */
 export function gitEnv({ config = [], userConfig, env }: GitOptions): NodeJS.ProcessEnv {
@@ -104,7 +104,8 @@ export function items(listing: string): string[] {
   return listing.split("\0").filter(Boolean);
 }
 
-export const DISK_FAULT = /No space left on device|Disk quota exceeded|Read-only file system|Out of diskspace/;
+export const DISK_FAULT =
+  /No space left on device|Disk quota exceeded|Read-only file system|Out of diskspace|insufficient permission for adding/;
 
 export function gitProblem(what: string, output: string): Problem {
   const message = `${what} failed: ${scrub(output.trim())}`;

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { mkdir, readdir, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { git, tryGit } from "./git.ts";
@@ -20,6 +20,11 @@ export class Objects {
 
   get exists(): boolean {
     return existsSync(join(this.gitDir, "HEAD"));
+  }
+
+  /** False until a first fetch has arrived. */
+  get hasPacks(): boolean {
+    return readdirSync(join(this.gitDir, "objects/pack")).some((name) => name.endsWith(".idx"));
   }
 
   async create(objectFormat = "sha1"): Promise<void> {

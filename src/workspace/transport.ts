@@ -1,5 +1,5 @@
 import { unescape as decode } from "node:querystring";
-import { Outage, Problem } from "../base/problem.ts";
+import { BadInput, Outage, Problem } from "../base/problem.ts";
 import { registerSecret } from "../base/scrub.ts";
 import { clip, printable } from "../base/text.ts";
 import { MINUTE } from "../base/time.ts";
@@ -9,6 +9,7 @@ import { type GitAuth, isLoopback, parseRemote, withoutCredentials } from "./rem
 
 /** Transfers report their progress, so this much silence means a dead connection, whatever their size. */
 const SILENCE_MS = MINUTE;
+const SHORTEST_TOKEN = 20;
 
 const OFFLINE = /Could not resolve (host|proxy)|Network is (unreachable|down)|No route to host/i;
 const BUSY = /(error: |HTTP |code )(408|429|5\d\d)\b|rate limit|Internal Server Error|cannot lock ref|failed to lock/i;
@@ -93,7 +94,7 @@ export class Transport {
 }
 
 /** The group has no terminal; these close the ways to ask through a window. */
-const NO_PROMPTS = { SSH_ASKPASS: "", SSH_ASKPASS_REQUIRE: "never", GCM_INTERACTIVE: "never" };
+const NO_PROMPTS = { GIT_ASKPASS: "", SSH_ASKPASS: "", SSH_ASKPASS_REQUIRE: "never", GCM_INTERACTIVE: "never" };
 
 /** A password in the remote's URL, else sereno's token, else nothing, which leaves it to the user's helpers. */
 function credentials(remote: string, auth: GitAuth | undefined): GitConfig {
@@ -105,6 +106,7 @@ function credentials(remote: string, auth: GitAuth | undefined): GitConfig {
   if (isOurs) return basicAuth(url, "x-access-token", auth.token);
   if (!user) return [];
   // A lone name is an account for the helpers to look up, or else is itself a token.
+  if (user.length >= SHORTEST_TOKEN) registerSecret(user);
   const lastResort = "!f() { echo password=; }; f";
   return [
     [`credential.${url.origin}.username`, user],
@@ -119,7 +121,7 @@ function basicAuth(url: URL, user: string, password: string): GitConfig {
   return [
     [header, ""],
     [header, `Authorization: Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`],
-    ["credential.helper", ""],
+    [`credential.${url.origin}.helper`, ""],
   ];
 }
 
@@ -137,6 +139,10 @@ export function classify(verb: string, url: string, output: string): Problem {
     const remedy =
       "Check the URL, and that GITHUB_TOKEN, your ssh key or your git credential helper gives access without a prompt.";
     return new Problem(message, remedy, { code: "git-auth" });
+  }
+  // A path may be on a disk that is not mounted just now.
+  if (/does not appear to be a git repository|is this a git repository/.test(said) && parseRemote(url)) {
+    return new BadInput(message, "Correct the repository's source, or the URL of its remote.");
   }
   if (FOR_GOOD.test(said)) return new Problem(message, "Put right what the remote reports, then try again.");
   return new Outage(message);

@@ -52,8 +52,7 @@ export class WorkingTree implements Tree {
 
   async exec(command: string, options: ExecOptions = {}): Promise<ExecResult> {
     await this.prepare();
-    const { toolchain } = await this.shell.tools();
-    return this.runLine(command, { ...options, hosts: [...toolchain.hosts, ...this.shell.hosts] });
+    return this.runLine(command, { ...options, ...(await this.#toRegistries()) });
   }
 
   async spawn(argv: string[], { label, allowFailure, ...options }: SpawnOptions = {}): Promise<ExecResult> {
@@ -85,8 +84,12 @@ export class WorkingTree implements Tree {
     for (const path of repo.copy ?? []) await this.#copy(posix.normalize(path));
     const { toolchain } = await this.shell.tools();
     await toolchain.install(this);
-    for (const command of repo.setup ?? [])
-      await this.runLine(command, { hosts: [...toolchain.hosts, ...this.shell.hosts] });
+    for (const command of repo.setup ?? []) await this.runLine(command, await this.#toRegistries());
+  }
+
+  async #toRegistries(): Promise<SpawnOptions> {
+    const { hosts, proxy, noProxy } = (await this.shell.tools()).toolchain;
+    return { hosts: [...hosts, ...this.shell.hosts], proxy, noProxy };
   }
 
   async #copy(path: string): Promise<void> {

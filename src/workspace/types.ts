@@ -33,6 +33,8 @@ export interface SpawnOptions extends ExecOptions {
   hosts?: string[];
   /** The user's upstream proxy, through which those hosts are reached. */
   proxy?: string | undefined;
+  /** Host names that are reached without it. */
+  noProxy?: string[] | undefined;
   /** Paths it may read besides the usual ones. */
   read?: string[];
 }

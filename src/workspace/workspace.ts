@@ -2,6 +2,7 @@ import { makeChange, watchChange } from "./change.ts";
 import { prove } from "./check.ts";
 import { type Runner, Sandbox, unconfined } from "./sandbox.ts";
 import { Shell } from "./shell.ts";
+import type { Tools } from "./tools.ts";
 import { WorkingTree } from "./tree.ts";
 import type { Change, ChangeOrigin, Check, Proof, Tree, WorkspaceOptions } from "./types.ts";
 import { Worktree } from "./worktree.ts";
@@ -15,6 +16,7 @@ export class Workspace {
   /** Worktrees in which nothing was installed, so that resetting one makes it as good as new. */
   readonly #spare: Worktree[] = [];
   readonly #removals: Promise<unknown>[] = [];
+  #tools: Promise<Tools> | undefined;
 
   constructor(options: WorkspaceOptions) {
     this.#options = options;
@@ -83,9 +85,21 @@ export class Workspace {
     });
     const [sandbox] = await Promise.allSettled([this.#runner.ready(), checkingOut]);
     const worktree = await checkingOut;
-    if (sandbox.status === "fulfilled") return new Shell(this.#options, this.#runner, worktree, commit);
+    if (sandbox.status === "fulfilled")
+      return new Shell(this.#options, this.#runner, worktree, () => this.#loadTools());
     this.#spare.push(worktree);
     throw sandbox.reason;
+  }
+
+  #loadTools(): Promise<Tools> {
+    this.#tools ??= import("./tools.ts")
+      .then(({ loadTools }) => loadTools(this.#options))
+      .catch((error) => {
+        // Fetching the package manager may work the next time.
+        this.#tools = undefined;
+        throw error;
+      });
+    return this.#tools;
   }
 
   /** The run goes on while files are deleted. Whatever resists goes with `workDir`. */

@@ -1,0 +1,75 @@
+import { existsSync, readFileSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
+import type { SandboxRuntimeConfig } from "@anthropic-ai/sandbox-runtime";
+import { isWithin, realPath } from "./paths.ts";
+import { isLoopback } from "./remote.ts";
+
+/** What one command may touch. All that is not hidden can be read, and nothing else written or reached. */
+export interface Policy {
+  hide: string[];
+  /** Opened for reading inside what is hidden. */
+  read: string[];
+  write: string[];
+  /** Kept read-only inside what is writable. */
+  protect: string[];
+  /** `name` or `name:port`. A loopback one is reached at that same address. */
+  hosts: string[];
+  /** The user's upstream proxy, and the hosts that are reached without it. */
+  proxy?: { url: string; except: string[] } | undefined;
+}
+
+export const IS_LINUX = process.platform === "linux";
+
+/** People's files, and the sockets of services such as Docker, ssh-agent and the desktop's bus. */
+const PRIVATE = IS_LINUX
+  ? ["/home", "/root", "/run", "/var", "/tmp", "/mnt", "/media", "/srv"]
+  : ["/Users", "/Volumes", "/tmp"];
+/** sandbox-runtime opens these for writing unasked. */
+const OPEN_BY_DEFAULT = ["/tmp/claude", "/private/tmp/claude"];
+
+/** The folders that every sandbox hides. */
+export function privateFolders(): string[] {
+  const folders = [...PRIVATE, homedir(), tmpdir()].filter(existsSync).map(realPath);
+  return [...new Set(folders)].filter((path) => path !== "/");
+}
+
+/** `sockets` are the sandbox's own ways out, which lie in hidden folders. */
+export function fileRules(policy: Policy, sockets: string[]): SandboxRuntimeConfig["filesystem"] {
+  const unasked = OPEN_BY_DEFAULT.filter(
+    (path) => existsSync(path) && !policy.write.some((own) => isWithin(path, own)),
+  );
+  return {
+    denyRead: literally([...policy.hide, ...unasked, ...hostSockets(policy.hide)]),
+    allowRead: literally([...policy.read, ...sockets]),
+    allowWrite: literally(policy.write),
+    denyWrite: literally([...policy.protect, ...unasked]),
+  };
+}
+
+/** Parts the hosts into loopback ports, each with its address, and the names that go through the proxy. */
+export function splitHosts(hosts: string[]): { ports: Map<number, string>; names: string[] } {
+  const ports = new Map<number, string>();
+  const names: string[] = [];
+  for (const host of hosts) {
+    const [, name = host, port = "80"] = /^(.+):(\d+)$/.exec(host) ?? [];
+    if (isLoopback(name)) ports.set(Number(port), name.replace(/[[\]]/g, ""));
+    else names.push(host);
+  }
+  return { ports, names };
+}
+
+/** A plain string would be read as a glob, and a folder's name may hold brackets. */
+function literally(paths: string[]): { path: string; literal: true }[] {
+  return [...new Set(paths)].map((path) => ({ path, literal: true }));
+}
+
+/** The host's Unix sockets that lie outside the hidden folders. */
+function hostSockets(hidden: string[]): string[] {
+  if (!IS_LINUX) return [];
+  const paths = new Set(readFileSync("/proc/net/unix", "utf8").match(/(?<=\d )\/.*$/gm));
+  const isExposed = (path: string): boolean => !["/dev", ...hidden].some((folder) => isWithin(folder, path));
+  return [...paths]
+    .filter((path) => isExposed(path) && existsSync(path))
+    .map(realPath)
+    .filter(isExposed);
+}
