@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import type { SandboxRuntimeConfig } from "@anthropic-ai/sandbox-runtime";
+import { BadInput } from "../base/problem.ts";
 import { isWithin, realPath } from "./paths.ts";
 import { isLoopback } from "./remote.ts";
 
@@ -53,7 +54,12 @@ export function splitHosts(hosts: string[]): { ports: Map<number, string>; names
   for (const host of hosts) {
     const [, name = host, port = "80"] = /^(.+):(\d+)$/.exec(host) ?? [];
     if (isLoopback(name)) ports.set(Number(port), name.replace(/[[\]]/g, ""));
-    else names.push(host);
+    else if (/^\[|^(\*\.)?[\w-]+(\.[\w-]+)+$/.test(name)) names.push(host);
+    else
+      throw new BadInput(
+        `The sandbox cannot allow the host "${host}".`,
+        "Name it by its full domain name or its IP address.",
+      );
   }
   return { ports, names };
 }

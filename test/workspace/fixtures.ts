@@ -1,10 +1,23 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { onTestFinished } from "vitest";
+import { buffer } from "node:stream/consumers";
+import { build } from "esbuild";
+import { execa } from "execa";
+import { onTestFinished, vi } from "vitest";
 import { repo as repoSchema } from "../../src/config/schema.ts";
 import { Clone } from "../../src/workspace/clone.ts";
 import { Workspace } from "../../src/workspace/workspace.ts";
@@ -99,4 +112,66 @@ export async function listen(server) {
     server.close();
   });
   return server.address().port;
+}
+
+/** Starts a script that imports from src/workspace, as a process that can be killed or measured. */
+export async function startScript(source, options = {}) {
+  const outfile = join(tempDir(), "script.mjs");
+  await build({
+    stdin: { contents: source, resolveDir: join(import.meta.dirname, "../../src/workspace") },
+    outfile,
+    bundle: true,
+    format: "esm",
+    platform: "node",
+    external: ["./tools.ts"],
+    banner: {
+      js: 'import { createRequire as $require } from "node:module"; const require = $require(import.meta.url);',
+    },
+  });
+  symlinkSync(join(import.meta.dirname, "../../node_modules"), join(dirname(outfile), "node_modules"));
+  return (...args) => execa(process.execPath, [outfile, ...args], { reject: false, ...options });
+}
+
+/** A zombie counts as dead: in a container nothing may be there to reap it. */
+export function isAlive(pid) {
+  return /^[^Z]/.test(spawnSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }).stdout.trim());
+}
+
+/** Serves the bare repositories in a folder over HTTP. `intercept` returns true once it has answered a request itself. */
+export async function serveGit(root, intercept = () => false) {
+  const requests = [];
+  const server = createServer(async (request, response) => {
+    requests.push(request);
+    if (intercept(request, response)) return;
+    const [path, query = ""] = request.url.split("?");
+    const env = {
+      GIT_PROJECT_ROOT: root,
+      GIT_HTTP_EXPORT_ALL: "1",
+      REMOTE_USER: "owner",
+      PATH_INFO: path,
+      QUERY_STRING: query,
+      REQUEST_METHOD: request.method,
+      CONTENT_TYPE: request.headers["content-type"],
+      GIT_PROTOCOL: request.headers["git-protocol"],
+    };
+    const { stdout } = await execa("git", ["http-backend"], {
+      env,
+      input: await buffer(request),
+      encoding: "latin1",
+      stripFinalNewline: false,
+      reject: false,
+    });
+    const [head] = stdout.split("\r\n\r\n");
+    const headers = Object.fromEntries(head.split("\r\n").map((line) => line.split(": ")));
+    response
+      .writeHead(Number.parseInt(headers.Status ?? "200", 10), headers)
+      .end(stdout.slice(head.length + 4), "latin1");
+  });
+  const port = await listen(server);
+  return { port, host: `127.0.0.1:${port}`, url: `http://127.0.0.1:${port}/project.git`, requests, server };
+}
+
+export function stubEnv(variables) {
+  for (const [name, value] of Object.entries(variables)) vi.stubEnv(name, value);
+  onTestFinished(() => vi.unstubAllEnvs());
 }
