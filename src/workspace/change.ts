@@ -36,8 +36,11 @@ export async function makeChange(
 
   await edit(tree);
 
-  if (tree.wasPrepared)
-    await worktree.setLeftovers((await worktree.leftovers()).filter((path) => !tree.written.has(path)));
+  if (tree.wasPrepared) {
+    // Copied files are named even if ignored, since the edit may have changed what is ignored.
+    const installed = (await worktree.leftovers()).filter((path) => !tree.written.has(path));
+    await worktree.setLeftovers([...installed, ...tree.copied]);
+  }
   const [saved, before] = await Promise.all([worktree.save(), git(clone.gitDir, ["rev-parse", `${parent}^{tree}`])]);
   if (saved === before && parents.length === 1) return undefined;
 

@@ -30,7 +30,7 @@ export function failingLines(output: string): string {
   const wanted = [
     ...fromEnd.slice(0, 4),
     ...around.filter((index) => !PASSED.test(lines[index] ?? "ok 0")),
-    ...fromEnd,
+    ...(causes.length > 0 ? [] : fromEnd),
   ];
   const chosen = [...new Set(wanted)].slice(0, MAX_LINES).sort((a, b) => a - b);
   return chosen

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import type { SandboxManager, SandboxRuntimeConfig } from "@anthropic-ai/sandbox-runtime";
 import { asProblem, BadInput } from "../base/problem.ts";
 import { shellWord } from "../base/text.ts";
@@ -56,7 +57,9 @@ export const unconfined: Runner = {
 /** sandbox-runtime has one proxy in a process, which all sandboxes share. */
 let shared: Promise<typeof SandboxManager> | undefined;
 let stopping: Promise<unknown> | undefined;
+let upstream: Policy["proxy"];
 const users = new Set<Sandbox>();
+const running = new Set<Promise<unknown>>();
 
 /** The operating system's sandbox. Commands with different policies may overlap. */
 export class Sandbox implements Runner {
@@ -64,41 +67,47 @@ export class Sandbox implements Runner {
     await this.#manager();
   }
 
-  async run(argv: string[], policy: Policy, options: GroupOptions): Promise<SandboxResult> {
-    return runConfined(await this.#manager(), argv, policy, options);
+  run(argv: string[], policy: Policy, options: GroupOptions): Promise<SandboxResult> {
+    // The proxy learns of an upstream one only as it starts.
+    if (policy.proxy && !isDeepStrictEqual(policy.proxy, upstream)) {
+      stopWhenIdle();
+      upstream = policy.proxy;
+    }
+    const result = this.#manager().then((manager) => runConfined(manager, argv, policy, options));
+    running.add(result);
+    return result.finally(() => running.delete(result));
   }
 
   async close(): Promise<void> {
     if (!users.delete(this) || users.size > 0) return;
-    // One that failed to start has told its callers, and has nothing to stop.
-    stopping = shared?.then(
-      (manager) => manager.reset(),
-      () => {},
-    );
-    shared = undefined;
+    stopWhenIdle();
+    upstream = undefined;
     await stopping;
   }
 
   #manager(): Promise<typeof SandboxManager> {
     users.add(this);
-    shared ??= startAndProbe();
+    shared ??= startAndProbe(upstream);
     return shared;
   }
 }
 
-async function startAndProbe(): Promise<typeof SandboxManager> {
+function stopWhenIdle(): void {
+  // One that failed to start has told its callers, and has nothing to stop.
+  stopping = Promise.allSettled([shared, stopping, ...running]).then(
+    ([started]) => started.status === "fulfilled" && started.value?.reset(),
+  );
+  shared = undefined;
+}
+
+async function startAndProbe(proxy: Policy["proxy"]): Promise<typeof SandboxManager> {
   await stopping;
   const { SandboxManager: manager } = await import("@anthropic-ai/sandbox-runtime");
   try {
-    await manager.initialize(sharedConfig());
-    const policy = {
-      hide: privateFolders(),
-      read: toolchainPaths(runnerPath([]), privateFolders()),
-      write: [],
-      protect: [],
-      hosts: [],
-    };
-    const probe = await runConfined(manager, ["true"], policy, { cwd: "/", env: { PATH: process.env.PATH } });
+    await manager.initialize(sharedConfig(proxy));
+    const hide = privateFolders();
+    const policy = { hide, read: toolchainPaths(runnerPath([]), hide), write: [], protect: [], hosts: [] };
+    const probe = await runConfined(manager, ["true"], policy, { cwd: "/", env: {} });
     if (probe.exitCode !== 0) throw new Error(probe.output.trim());
     return manager;
   } catch (error) {
@@ -108,14 +117,14 @@ async function startAndProbe(): Promise<typeof SandboxManager> {
   }
 }
 
-function sharedConfig(proxy?: Policy["proxy"]): SandboxRuntimeConfig {
+function sharedConfig(proxy: Policy["proxy"]): SandboxRuntimeConfig {
   // Tools such as tsx listen on Unix sockets. Linux can only allow all, so the host's are hidden instead.
   const local = IS_LINUX
     ? { allowAllUnixSockets: true }
     : { allowUnixSockets: [realPath(tmpdir())], allowLocalBinding: true };
-  const upstream = proxy && { parentProxy: { http: proxy.url, https: proxy.url, noProxy: proxy.except.join(",") } };
+  const parent = proxy && { parentProxy: { http: proxy.url, https: proxy.url, noProxy: proxy.except.join(",") } };
   return {
-    network: { allowedDomains: [], deniedDomains: [], ...local, ...upstream },
+    network: { allowedDomains: [], deniedDomains: [], ...local, ...parent },
     filesystem: { denyRead: [], allowWrite: [], denyWrite: [] },
     // Before each command it searches this process's own folder, which no command can write.
     mandatoryDenySearchDepth: 1,
@@ -150,7 +159,6 @@ async function runConfined(
   const relays: Relay[] = [];
   try {
     manager.registerCommandNetworkLists(commandId, { allowedDomains: names });
-    if (policy.proxy) manager.updateConfig(sharedConfig(policy.proxy));
     if (relayDir) for (const [port, hostname] of ports) relays.push(await openRelay(relayDir, hostname, port));
     const sockets = [manager.getLinuxHttpSocketPath() ?? [], ...relays.map((relay) => relay.socket)].flat();
     const script = [...relays.map((relay) => relay.script), UNPACK, `exec -- ${argv.map(shellWord).join(" ")}`];

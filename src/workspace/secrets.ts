@@ -8,7 +8,7 @@ import { MAX_FILE_BYTES, tooLarge } from "./snapshot.ts";
 
 /** The rule left out is the one that obeys `secretlint-disable`, which the scanned text could use to hide. */
 const config = {
-  rules: rules.filter(({ meta }) => meta.type === "scanner").map((rule) => ({ id: rule.meta.id, rule })),
+  rules: rules.filter(({ meta }) => !meta.id.endsWith("filter-comments")).map((rule) => ({ id: rule.meta.id, rule })),
 };
 
 interface Addition {

@@ -141,7 +141,7 @@ export function classify(verb: string, url: string, output: string): Problem {
     return new Problem(message, remedy, { code: "git-auth" });
   }
   // A path may be on a disk that is not mounted just now.
-  if (/does not appear to be a git repository|is this a git repository/.test(said) && parseRemote(url)) {
+  if (/does not appear to be a git repository/.test(said) && parseRemote(url)) {
     return new BadInput(message, "Correct the repository's source, or the URL of its remote.");
   }
   if (FOR_GOOD.test(said)) return new Problem(message, "Put right what the remote reports, then try again.");

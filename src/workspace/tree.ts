@@ -23,6 +23,8 @@ export class WorkingTree implements Tree {
   readonly conflicts: string[] = [];
   /** The paths given to `write`. */
   readonly written = new Set<string>();
+  /** The files brought from the user's checkout. */
+  readonly copied: string[] = [];
   readonly shell: Shell;
   readonly #options: WorkspaceOptions;
   readonly #watch: Watch;
@@ -105,6 +107,7 @@ export class WorkingTree implements Tree {
     } else if (found.isFile() && !existsSync(join(this.path, path))) {
       // A file that the commit has is left alone, or the proof would not be about the commit.
       await writeInside(this.path, path, await readFile(from), found.mode);
+      this.copied.push(path);
     }
   }
 }

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, readFile, realpath, rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { type GitOptions, git, gitProblem, items, tryGit } from "./git.ts";
-import { removeFolder } from "./paths.ts";
+import { realPath, removeFolder } from "./paths.ts";
 
 const NEVER_COMMITTED = ["--exclude=node_modules", "--exclude=**/.yarn/install-state.gz"];
 
@@ -107,8 +107,19 @@ export class Worktree {
       ? await this.#git(["diff-files", "--name-only", "-z", "--diff-filter=U", "--ignore-submodules"])
       : "";
     const paths = [...new Set([...items(unmerged), ...(await this.#unstaged())])].sort();
-    if (paths.length === 0) return;
-    await this.#git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], `${paths.join("\0")}\0`);
+    // A file whose folder has become a link is gone, whatever the link leads to.
+    const isBehindLink = (path: string): boolean => {
+      const folder = dirname(join(this.path, path));
+      return realPath(folder) !== folder;
+    };
+    const batches = {
+      "--force-remove": paths.filter(isBehindLink),
+      "--remove": paths.filter((path) => !isBehindLink(path)),
+    };
+    for (const [flag, batch] of Object.entries(batches)) {
+      if (batch.length > 0)
+        await this.#git(["update-index", "--add", flag, "--replace", "-z", "--stdin"], `${batch.join("\0")}\0`);
+    }
   }
 
   async #unstaged(): Promise<string[]> {

@@ -26,16 +26,16 @@ test("holds what the edit did, and is nothing if it did nothing", async () => {
 });
 
 test("leaves out node_modules, copied files and whatever setup leaves, and sets up once", async () => {
-  const source = makeRepo({ "a.txt": "one\n", "tracked.txt": "kept\n", ".gitignore": "!node_modules" });
+  const source = makeRepo({ "a.txt": "one\n", "tracked.txt": "kept\n", ".gitignore": "!node_modules\n.env.test" });
   writeFiles(source, { ".env.test": "KEY=1\n", "certs/dev.pem": "pem\n" });
   const setup = "echo x >> generated; echo altered > tracked.txt";
   const { workspace, show } = await makeWorkspace(source, { copy: [".env.test", "certs"], setup });
   const change = await workspace.change("edit", "Edit", async (tree) => {
     await tree.write("early.txt", "before the install\n");
     await tree.exec("mkdir -p deep/node_modules; touch deep/node_modules/x; git init -q nested");
-    await tree.exec("cat .env.test certs/dev.pem generated > a.txt");
+    await tree.exec("cat .env.test certs/dev.pem generated > a.txt; echo > .gitignore");
   });
-  expect(change.files).toEqual(["a.txt", "early.txt"]);
+  expect(change.files).toEqual([".gitignore", "a.txt", "early.txt"]);
   expect(await show(change, "a.txt")).toBe("KEY=1\npem\nx\n");
 });
 
@@ -69,7 +69,12 @@ test("the same edit gives the same commit in a later run", async () => {
 });
 
 test("the author and subject are the owner's to set", async () => {
-  stubEnv({ GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1", GIT_AUTHOR_NAME: "", GIT_AUTHOR_EMAIL: "" });
+  stubEnv({
+    GIT_CONFIG_GLOBAL: "/dev/null",
+    GIT_CONFIG_NOSYSTEM: "1",
+    GIT_AUTHOR_NAME: undefined,
+    GIT_AUTHOR_EMAIL: undefined,
+  });
   const source = makeRepo();
   const described = async (settings) => {
     const { workspace, clone } = await makeWorkspace(source, settings);

@@ -19,7 +19,7 @@ const pidsIn = async (file) => {
 const FORK = "(trap '' TERM; exec sleep 300) & echo $$ $! > pids";
 
 test("gives the exit code and both streams in order, with only the environment it was given", async () => {
-  const result = await sh('cat; echo "$ONE${HOME:-}" >&2; echo end; exit 3', { input: "in\n", env: { ONE: "1" } });
+  const result = await sh('cat; echo "$ONE$HOME" >&2; echo end; exit 3', { input: "in\n", env: { ONE: "1" } });
   expect(result).toEqual({ exitCode: 3, output: "in\n1\nend\n" });
   expect((await spawnGroup("no-such-program", [], { cwd: "/", env: {} })).exitCode).toBe(127);
   await expect(sh("true", { cwd: "/no/such/folder" })).rejects.toThrow("/no/such/folder");
