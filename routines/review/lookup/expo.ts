@@ -1,0 +1,19 @@
+import { gunzipSync } from "node:zlib";
+import { parseTar } from "nanotar";
+import { decodeText, z } from "../../../src/index.ts";
+import type { Client } from "./http.ts";
+
+const PINS = "package/bundledNativeModules.json";
+
+/** The ranges that this version of Expo works with, from its own tarball. Undefined if they cannot be read. */
+export async function expoPins(client: Client, version: string): Promise<Record<string, string> | undefined> {
+  try {
+    const headers = { accept: "*/*", "accept-encoding": "identity" };
+    const { raw } = await client.ask(`expo/-/expo-${version}.tgz`, { headers });
+    const archive = gunzipSync(raw, { maxOutputLength: 256 * 2 ** 20 });
+    const [file] = parseTar(archive, { filter: ({ name }) => name === PINS });
+    return file?.data && z.record(z.string(), z.string()).parse(JSON.parse(decodeText(file.data)));
+  } catch {
+    return undefined;
+  }
+}
