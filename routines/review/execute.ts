@@ -36,8 +36,21 @@ export async function execute(run: Run<ReviewData>, options: Options): Promise<v
     const proven = trials.provenOf(data.updates);
     if (!proven) {
       // With nothing to refresh it with, the pull request is left to its owner.
-      if (follow) data = { ...data, memory: { ...data.memory, pulls: data.memory.pulls.map((pull) => (pull.number === follow.pull.number ? { ...pull, declined: [...pull.declined, "push"] } : pull)) } };
-      return run.report({ ...trialReport(data, { repo, culprits, churn: [], remark }), unknown, notify: hasNews || verdict.culprits.length > 0 && round > 1 });
+      if (follow)
+        data = {
+          ...data,
+          memory: {
+            ...data.memory,
+            pulls: data.memory.pulls.map((pull) =>
+              pull.number === follow.pull.number ? { ...pull, declined: [...pull.declined, "push"] } : pull,
+            ),
+          },
+        };
+      return run.report({
+        ...trialReport(data, { repo, culprits, churn: [], remark }),
+        unknown,
+        notify: hasNews || (verdict.culprits.length > 0 && round > 1),
+      });
     }
     const { updates, advisories } = data;
     const { change } = proven;
@@ -52,13 +65,24 @@ export async function execute(run: Run<ReviewData>, options: Options): Promise<v
     const outcome = await run.propose(
       round === 1 ? "pr" : `pr-${round}`,
       follow
-        ? { effect: pushCommit(change, { pull: follow.pull.number, branch: follow.pull.branch, expected: follow.pull.commit }), risk }
+        ? {
+            effect: pushCommit(change, {
+              pull: follow.pull.number,
+              branch: follow.pull.branch,
+              expected: follow.pull.commit,
+            }),
+            risk,
+          }
         : { effect: openPullRequest(change), risk, revise: `Without ${updates[0]?.name}` },
     );
     if (outcome.status !== "revised") {
       const { number, branch } = follow?.pull ?? outcome.result ?? {};
       if (outcome.status !== "applied" || options.merge === "never" || !number || !branch) return;
-      return mergeWhenGreen(run, { ...chosen, data: shown }, pullOf(shown, { number, branch, commit: change.commit, run: run.id }));
+      return mergeWhenGreen(
+        run,
+        { ...chosen, data: shown },
+        pullOf(shown, { number, branch, commit: change.commit, run: run.id }),
+      );
     }
     ({ data, remark } = revised(data, outcome, run.now));
   }
@@ -68,7 +92,10 @@ function revised(data: ReviewData, { note = "", decision }: Outcome, now: Date):
   const dropped = leftOutBy(note, data.updates);
   if (dropped.length === 0) {
     const example = `Without ${data.updates[0]?.name}`;
-    return { data, remark: `"${clip(note, 200)}" names none of these updates to leave out, so nothing changed. Write, for example, "${example}".` };
+    return {
+      data,
+      remark: `"${clip(note, 200)}" names none of these updates to leave out, so nothing changed. Write, for example, "${example}".`,
+    };
   }
   const memory = withoutNamed(data.memory, dropped, decision?.at ?? now.toISOString());
   return {
@@ -81,7 +108,11 @@ function reportBroken(run: Run, { data, unknown, notify }: Chosen, failure: Fail
   const key = `broken ${failure.command}`;
   const { memory, isNews } = tell(forget(data.memory, "broken", [key]), [key]);
   const waiting = { ...setAside(data, data.updates, "waits for the checks to pass without it", "waiting"), memory };
-  return run.report({ ...brokenReport(waiting, failure, data.updates.length, run.repo.name), unknown, notify: notify || isNews });
+  return run.report({
+    ...brokenReport(waiting, failure, data.updates.length, run.repo.name),
+    unknown,
+    notify: notify || isNews,
+  });
 }
 
 function wasOffered(run: Run, commit: string): boolean {

@@ -33,7 +33,10 @@ export async function askToMerge(
   if (!isProven) {
     const head = await run.fetch("pull", branch);
     if (head?.commit !== commit || !(await run.check("check-pull", head)).passed) {
-      return run.report({ ...chosen, summary: `#${number} is not offered for merging: it has changed, or no longer passes` });
+      return run.report({
+        ...chosen,
+        summary: `#${number} is not offered for merging: it has changed, or no longer passes`,
+      });
     }
   }
   await run.report({ ...mergeReport({ ...chosen.data, follow }, number, updates), unknown: chosen.unknown });

@@ -29,7 +29,8 @@ export async function select(look: Look, options: Options): Promise<Report<Revie
 
   const advisories = findings.map((finding) => `advisory ${findingKey(finding)}`);
   const blind = facts.packages.size === 0 && facts.failures.size > 0 ? ["registry blind"] : [];
-  const ofOpenPulls = (key: string): boolean => data.memory.pulls.some(({ number }) => key.startsWith(`pull ${number} `));
+  const ofOpenPulls = (key: string): boolean =>
+    data.memory.pulls.some(({ number }) => key.startsWith(`pull ${number} `));
   let kept = forget({ ...data.memory, holds }, "pull", data.memory.told.filter(ofOpenPulls));
   kept = forget(kept, "registry", blind);
   if (knowsAdvisories) kept = forget(kept, "advisory", advisories);

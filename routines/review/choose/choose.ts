@@ -5,7 +5,7 @@ import { byText, groupBy, idOf } from "../names.ts";
 import { affects, bumpOf, currentOf, inUse, lineOf } from "../versions.ts";
 import { type Facts, type Subject, subjectsOf } from "./facts.ts";
 import { fixesFor, whyNoFix } from "./fixes.ts";
-import { Graph } from "./graph.ts";
+import type { Graph } from "./graph.ts";
 import { Plan } from "./plan.ts";
 import { isOffered, newerThan, type Objection, objection } from "./rules.ts";
 import { routeFor } from "./transitive.ts";
@@ -38,7 +38,10 @@ export function candidatesOf(findings: Finding[], graph: Graph, facts: Facts): C
   const reasons = new Map<Finding, string | undefined>();
   for (const own of groupBy(findings, idOf).values()) {
     for (const finding of own) {
-      reasons.set(finding, graph.isDirect(finding) ? fixDirect(finding, own, plan, facts) : fixBelow(finding, graph, plan, facts));
+      reasons.set(
+        finding,
+        graph.isDirect(finding) ? fixDirect(finding, own, plan, facts) : fixBelow(finding, graph, plan, facts),
+      );
     }
   }
   const routine = facts.options.only === "security" ? [] : subjects;
@@ -96,7 +99,8 @@ function update(subject: Subject, plan: Plan, facts: Facts): Skip[] {
     const breaking = bumpOf(subject.version, to.version) === "major";
     const inPlannedLine = planned && lineOf(planned.version) === lineOf(to.version);
     const key = breaking && !inPlannedLine;
-    if (!passedOver.has(key)) passedOver.set(key, { name, kind: against.kind, reason: `${to.version} ${against.reason}` });
+    if (!passedOver.has(key))
+      passedOver.set(key, { name, kind: against.kind, reason: `${to.version} ${against.reason}` });
   }
   const skipped = [...passedOver.values()].reverse();
   const deprecated = releaseOf(facts.packages.get(name), subject.version)?.deprecated;

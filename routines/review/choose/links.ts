@@ -1,7 +1,8 @@
 import type { Update } from "../data.ts";
 import type { Package, Release } from "../lookup/packument.ts";
 
-const HOSTED = /^(?:(?:git\+)?\w+:\/\/)?(?:[^@/]+@)?(github|gitlab)(?:\.com)?[:/]([\w.-]+\/[\w./-]+?)(?:\.git)?\/?(?:#.*)?$/;
+const HOSTED =
+  /^(?:(?:git\+)?\w+:\/\/)?(?:[^@/]+@)?(github|gitlab)(?:\.com)?[:/]([\w.-]+\/[\w./-]+?)(?:\.git)?\/?(?:#.*)?$/;
 const SHORTHAND = /^[\w-]+\/[\w.-]+$/;
 const COMMIT = /^[0-9a-f]{40}$/;
 
@@ -10,7 +11,8 @@ export function linkFor(found: Package | undefined, from: Release | undefined, t
   const source = found?.repository ?? "";
   const [, host, path] = HOSTED.exec(SHORTHAND.test(source) ? `github:${source}` : source) ?? [];
   if (host && path) {
-    const base = host === "github" ? `https://github.com/${path.split("/", 2).join("/")}` : `https://gitlab.com/${path}/-`;
+    const base =
+      host === "github" ? `https://github.com/${path.split("/", 2).join("/")}` : `https://gitlab.com/${path}/-`;
     const commits = [from?.commit ?? "", to.commit ?? ""];
     return commits.every((commit) => COMMIT.test(commit))
       ? { text: "compare", url: `${base}/compare/${commits.map((commit) => commit.slice(0, 12)).join("...")}` }

@@ -50,7 +50,8 @@ export class Peers {
       const clash = this.#clash(subject, release, other, goes ?? stays);
       if (goes) {
         if (clash) return { reason: clash };
-        const needed = this.#clash(subject, release, other, stays) ?? this.#clash(subject, this.#current(subject), other, goes);
+        const needed =
+          this.#clash(subject, release, other, stays) ?? this.#clash(subject, this.#current(subject), other, goes);
         if (needed) fit.ties.add(idOf(other));
       } else if (clash) {
         const moved = this.#moveAlong(other, (to) => !this.#clash(subject, release, other, to), fit, planned, urgent);
@@ -71,7 +72,9 @@ export class Peers {
     const facts = this.#facts;
     const releases = urgent
       ? waysOut(other, suits, facts)
-      : newerThan(other, facts).filter((to) => isOffered(other, to, facts) && suits(to) && !objection(other, to, facts));
+      : newerThan(other, facts).filter(
+          (to) => isOffered(other, to, facts) && suits(to) && !objection(other, to, facts),
+        );
     let first: Fit | undefined;
     for (const to of releases) {
       if (++this.#tries > MOST_TRIES) break;
@@ -83,7 +86,9 @@ export class Peers {
   }
 
   #current(subject: Subject): Pick<Release, "version" | "peers"> {
-    return releaseOf(this.#facts.packages.get(subject.name), subject.version) ?? { version: subject.version, peers: {} };
+    return (
+      releaseOf(this.#facts.packages.get(subject.name), subject.version) ?? { version: subject.version, peers: {} }
+    );
   }
 
   #clash(a: Subject, atA: At, b: Subject, atB: At): string | undefined {

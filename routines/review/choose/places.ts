@@ -15,7 +15,9 @@ export function unitsOf(updates: Update[]): Update[][] {
 
 /** Fills the places in order of rank. A unit takes one place, and so does a group. */
 export function fillPlaces(candidates: Update[], places: number): { updates: Update[]; skipped: Skip[] } {
-  const ranked = candidates.toSorted((a, b) => rankOf(a) - rankOf(b) || byText(a.name, b.name) || byText(a.from, b.from));
+  const ranked = candidates.toSorted(
+    (a, b) => rankOf(a) - rankOf(b) || byText(a.name, b.name) || byText(a.from, b.from),
+  );
   const placeOf = (unit: Update[]): string => {
     const group = unit.find((update) => update.group)?.group;
     return group ? `group ${group}` : `unit ${unit[0]?.unit}`;

@@ -38,7 +38,8 @@ export class Plan {
       if (!subject) continue;
       const fit = this.#peers.fit(subject, to, this.#targets, urgent);
       if ("reason" in fit) return fit.reason;
-      for (const [partner, release] of fit.moves) all.push({ used: partner, to: release, transitive: false, fixes: [] });
+      for (const [partner, release] of fit.moves)
+        all.push({ used: partner, to: release, transitive: false, fixes: [] });
       ties.push(...fit.ties);
     }
     for (const step of all) this.#put(step);
@@ -59,7 +60,9 @@ export class Plan {
     const updates = [...this.#steps.values()].map((step) => this.#describe(step));
     const direct = updates.filter(({ transitive }) => !transitive);
     const together = (keyOf: (update: Update) => string | undefined): string[][] =>
-      [...groupBy(direct, (update) => keyOf(update) ?? "")].flatMap(([key, own]) => (key ? [own.map((u) => u.unit)] : []));
+      [...groupBy(direct, (update) => keyOf(update) ?? "")].flatMap(([key, own]) =>
+        key ? [own.map((u) => u.unit)] : [],
+      );
     const units = unite([
       ...this.#ties,
       ...together(({ name }) => (REACT.includes(name) ? "react" : name)),

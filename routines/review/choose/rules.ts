@@ -30,7 +30,8 @@ export function isOffered(used: Used, { version }: Release, facts: Facts): boole
 export function firmObjection(used: Used, release: Release, facts: Facts): Objection | undefined {
   const hold = facts.holds.find((held) => held.name === used.name && covers(held, release));
   if (hold) {
-    const reason = hold.version === release.version ? hold.reason : `is older than ${hold.version}, which ${hold.reason}`;
+    const reason =
+      hold.version === release.version ? hold.reason : `is older than ${hold.version}, which ${hold.reason}`;
     return { kind: "held", reason };
   }
   const reason = brokenRule(used, release, facts);
@@ -78,7 +79,8 @@ function brokenRule(used: Used, release: Release, facts: Facts): string | undefi
 function expoRule({ name, version: from }: Used, version: string, pins: Facts["expo"]): string | undefined {
   if (!pins) return undefined;
   if (name === "expo") return lineOf(from) === lineOf(version) ? undefined : "is another Expo SDK";
-  if (pins === "unknown") return matches(EXPO_FAMILY, name) ? "may be pinned by Expo, whose list is unknown" : undefined;
+  if (pins === "unknown")
+    return matches(EXPO_FAMILY, name) ? "may be pinned by Expo, whose list is unknown" : undefined;
   const pin = Object.hasOwn(pins, name) ? pins[name] : undefined;
   return pin && !within(version, pin) ? `is outside ${pin}, which Expo pins` : undefined;
 }

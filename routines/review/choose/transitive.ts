@@ -34,7 +34,8 @@ interface Search {
 function leave(used: Used, targets: Release[], whyNone: string, search: Search): Route {
   const { graph, facts, trail } = search;
   const [best] = targets;
-  if (graph.isDirect(used)) return best ? { steps: [{ used, to: best, transitive: false, fixes: [] }] } : { reason: whyNone };
+  if (graph.isDirect(used))
+    return best ? { steps: [{ used, to: best, transitive: false, fixes: [] }] } : { reason: whyNone };
   const alone = (to: Release): Step => ({ used, to, transitive: true, fixes: [] });
 
   const override = facts.project.overrides.find(
@@ -50,12 +51,14 @@ function leave(used: Used, targets: Release[], whyNone: string, search: Search):
   const unread = edges.filter(({ parent, range }) => !range && isMissing(parent.name, facts));
   if (unread.length > 0) return { missing: unread.map(({ parent }) => parent.name) };
   const admits = (edge: Edge, { version }: Release): boolean => {
-    const range = edge.range ?? rangeOn(releaseOf(facts.packages.get(edge.parent.name), edge.parent.version), used.name);
+    const range =
+      edge.range ?? rangeOn(releaseOf(facts.packages.get(edge.parent.name), edge.parent.version), used.name);
     return range !== undefined && within(version, bare(range));
   };
   const shared = targets.find((target) => edges.every((edge) => admits(edge, target)));
   if (shared) return { steps: [alone(shared)] };
-  if (edges.length === 0 || trail.length >= MOST_LEVELS) return { reason: best ? "its parents do not allow the fix" : whyNone };
+  if (edges.length === 0 || trail.length >= MOST_LEVELS)
+    return { reason: best ? "its parents do not allow the fix" : whyNone };
 
   // Those that take the fix as they are get it in the lockfile; the others have to move.
   const target = targets.find((release) => edges.some((edge) => admits(edge, release)));
@@ -70,7 +73,9 @@ function leave(used: Used, targets: Release[], whyNone: string, search: Search):
     steps.push(...route.steps);
   }
   // A parent whose new range still admits the old version would keep it.
-  const kept = steps.map(({ to }) => rangeOn(to, used.name)).find((range) => range && within(used.version, bare(range)));
+  const kept = steps
+    .map(({ to }) => rangeOn(to, used.name))
+    .find((range) => range && within(used.version, bare(range)));
   const own = target ?? (kept ? targets.find(({ version }) => within(version, bare(kept))) : undefined);
   return { steps: own ? [...steps, alone(own)] : steps };
 }

@@ -22,7 +22,10 @@ const bulkReply = z.record(
       vulnerable_versions: z.string().refine((range) => validRange(range) !== null),
       severity: z.enum([...SEVERITIES, "info"]).catch("unrated"),
       title: z.string().catch(""),
-      url: z.url({ protocol: /^https?$/ }).optional().catch(undefined),
+      url: z
+        .url({ protocol: /^https?$/ })
+        .optional()
+        .catch(undefined),
     }),
   ),
 );
@@ -57,7 +60,8 @@ async function askBoth(
   const unknown: string[] = [];
   if (typeof second === "string") unknown.push(`OSV's advisories: ${second}`);
   const uncovered = used.length - (typeof second === "string" ? 0 : open.length);
-  if (typeof first === "string" && uncovered > 0) unknown.push(`Advisories for ${plural(uncovered, "package")}: ${first}`);
+  if (typeof first === "string" && uncovered > 0)
+    unknown.push(`Advisories for ${plural(uncovered, "package")}: ${first}`);
   return { advisories: [first, second].flatMap((answer) => (typeof answer === "string" ? [] : answer)), unknown };
 }
 

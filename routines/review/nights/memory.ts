@@ -1,5 +1,13 @@
 import type { PastRun } from "../../../src/index.ts";
-import { findingKey, type Hold, type Memory, type OpenPull, type ReviewData, reviewData, type Update } from "../data.ts";
+import {
+  findingKey,
+  type Hold,
+  type Memory,
+  type OpenPull,
+  type ReviewData,
+  reviewData,
+  type Update,
+} from "../data.ts";
 import { idOf } from "../names.ts";
 import { leftOutBy } from "./revision.ts";
 
@@ -51,7 +59,11 @@ function takeIn(memory: Memory, run: PastRun, proposal: PastProposal): Memory {
     const { action, pull } = data.follow;
     if (status === "rejected") return withPull(memory, pull.number, (own) => ({ declined: [...own.declined, action] }));
     if (status !== "applied" || action === "merge") return memory;
-    return withPull(memory, pull.number, () => ({ commit: effect.commit ?? pull.commit, run: run.id, updates: data.updates }));
+    return withPull(memory, pull.number, () => ({
+      commit: effect.commit ?? pull.commit,
+      run: run.id,
+      updates: data.updates,
+    }));
   }
   if (status === "rejected") return withHolds(memory, data.updates, { cause: "rejected", reason: "was rejected", at });
   if (status === "revised") return withoutNamed(memory, leftOutBy(proposal.note ?? "", data.updates), at);
@@ -78,7 +90,10 @@ export function withoutNamed(memory: Memory, updates: Update[], at: string): Mem
 }
 
 function withPull(memory: Memory, number: number, change: (pull: OpenPull) => Partial<OpenPull>): Memory {
-  return { ...memory, pulls: memory.pulls.map((pull) => (pull.number === number ? { ...pull, ...change(pull) } : pull)) };
+  return {
+    ...memory,
+    pulls: memory.pulls.map((pull) => (pull.number === number ? { ...pull, ...change(pull) } : pull)),
+  };
 }
 
 /** Notes what the owner is told now. `isNews` if any of it had not been told before. */

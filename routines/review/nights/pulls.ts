@@ -38,7 +38,13 @@ export interface Standing {
 
 type Used = { name: string; version: string };
 
-export function standingOf(seen: Seen[], recalled: Recalled, used: Used[], now: Date, merge: Options["merge"]): Standing {
+export function standingOf(
+  seen: Seen[],
+  recalled: Recalled,
+  used: Used[],
+  now: Date,
+  merge: Options["merge"],
+): Standing {
   const memory = { ...recalled.memory, pulls: [] as OpenPull[] };
   const standing: Standing = { memory, open: [], follow: undefined, lines: [], news: [], unknown: [] };
   for (const { pull, live, checks } of seen) {
@@ -76,11 +82,14 @@ function stateOf(
   mayMerge: boolean,
 ): { text: string; state?: string; action?: "push" | "merge" } {
   const isOurs = live.head === commit;
-  if (updates.length === 0) return { state: "obsolete", text: `${live.base} has its updates already, so it can be closed.` };
+  if (updates.length === 0)
+    return { state: "obsolete", text: `${live.base} has its updates already, so it can be closed.` };
   if (live.mergeable === false) {
     const text = `It conflicts with ${live.base}.`;
     if (!isOurs) return { state: "conflict", text: `${text} It holds someone else's commits, so it is not refreshed.` };
-    return declined.includes("push") ? { text: `${text} Close it, or resolve that by hand.` } : { text, action: "push" };
+    return declined.includes("push")
+      ? { text: `${text} Close it, or resolve that by hand.` }
+      : { text, action: "push" };
   }
   if (checks.state === "failed") return { state: "red", text: `Its checks failed: ${someOf(checks.failed)}.` };
   const isGreen = checks.state === "passed" || checks.state === "none";
@@ -101,7 +110,10 @@ function stillLacking(updates: Update[], used: Used[]): Update[] {
     const own = used.filter(({ name, version }) => name === update.name && compare(version, update.to) < 0);
     const from =
       own.find(({ version }) => version === update.from) ??
-      own.find(({ version }) => compare(version, update.from) > 0 && [update.from, update.to].map(lineOf).includes(lineOf(version)));
+      own.find(
+        ({ version }) =>
+          compare(version, update.from) > 0 && [update.from, update.to].map(lineOf).includes(lineOf(version)),
+      );
     return from ? [{ ...update, from: from.version }] : [];
   });
 }

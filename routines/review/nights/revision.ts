@@ -17,7 +17,9 @@ export function leftOutBy(note: string, updates: Update[]): Update[] {
   const namedBy = (word: string): Update[] =>
     updates.filter(({ name, group }) => {
       const names = [name.toLowerCase(), group?.toLowerCase() ?? ""];
-      return names.includes(word) || (/^[\w@/.*-]+$/.test(word) && word.includes("*") && matches([word], names[0] ?? ""));
+      return (
+        names.includes(word) || (/^[\w@/.*-]+$/.test(word) && word.includes("*") && matches([word], names[0] ?? ""))
+      );
     });
   let dropping = words.every((word) => word === "and" || namedBy(word).length > 0);
   const units = new Set<string>();

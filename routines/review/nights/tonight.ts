@@ -10,7 +10,12 @@ import type { Standing } from "./pulls.ts";
 const REFUSAL_LASTS_MS = 3 * DAY;
 
 /** The holds that still matter: not undone, not overtaken by the project, and not run out. */
-export function liveHolds(holds: Hold[], used: { name: string; version: string }[], retry: string[], now: Date): Hold[] {
+export function liveHolds(
+  holds: Hold[],
+  used: { name: string; version: string }[],
+  retry: string[],
+  now: Date,
+): Hold[] {
   return holds.filter(
     (hold) =>
       !matches(retry, hold.name) &&
@@ -48,7 +53,9 @@ export function tonight(candidates: Candidates, { open, follow, memory }: Standi
       ...skipped,
       ...waiting.flatMap((update) => putOff([update], homeOf(update) ? `is in #${homeOf(update)}` : waitsFor)),
       ...advisories.flatMap(({ name, version, severity, id, reason }) =>
-        reason ? [{ name, kind: "advisory" as const, reason: `${version} has a ${severity} advisory (${id}); ${reason}` }] : [],
+        reason
+          ? [{ name, kind: "advisory" as const, reason: `${version} has a ${severity} advisory (${id}); ${reason}` }]
+          : [],
       ),
     ],
     advisories,

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type Block, type Look, type Report } from "../../../src/index.ts";
+import type { Block, Look, Report } from "../../../src/index.ts";
 import type { Memory, ReviewData } from "../data.ts";
 import { tell } from "../nights/memory.ts";
 
@@ -29,11 +29,25 @@ export async function otherEcosystem(look: Look, before: Memory, hasManifest: bo
 
   const nested = files.find((file) => /(^|\/)package\.json$/.test(file) && !file.includes("node_modules/"));
   const blocks: Block[] = [
-    { type: "text", text: ["The review reads npm, pnpm, Yarn and Bun projects. For others, use the ", { code: "command" }, " routine."] },
-    { type: "code", title: "In sereno.yaml, under this repository", text: `routines:\n  command: { command: ${JSON.stringify(found?.[2] ?? "YOUR UPDATE COMMAND")} }` },
+    {
+      type: "text",
+      text: [
+        "The review reads npm, pnpm, Yarn and Bun projects. For others, use the ",
+        { code: "command" },
+        " routine.",
+      ],
+    },
+    {
+      type: "code",
+      title: "In sereno.yaml, under this repository",
+      text: `routines:\n  command: { command: ${JSON.stringify(found?.[2] ?? "YOUR UPDATE COMMAND")} }`,
+    },
   ];
   if (nested && !hasManifest) {
-    blocks.push({ type: "text", text: [`To review ${nested} instead, set `, { code: `folder: ${posix.dirname(nested)}` }, "."] });
+    blocks.push({
+      type: "text",
+      text: [`To review ${nested} instead, set `, { code: `folder: ${posix.dirname(nested)}` }, "."],
+    });
   }
   return {
     summary: found ? `Not reviewed: this is a ${found[1]} project` : "Not reviewed: there is no package.json",

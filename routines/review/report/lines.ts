@@ -27,7 +27,11 @@ export function countAdvisories(findings: Finding[]): string {
 }
 
 /** `verb` is "fixes" only once the lockfile has been read back. */
-export function updateBlocks(title: string, updates: Update[], verb: "fixes" | "to fix"): Pick<Parts, "blocks" | "details"> {
+export function updateBlocks(
+  title: string,
+  updates: Update[],
+  verb: "fixes" | "to fix",
+): Pick<Parts, "blocks" | "details"> {
   const lines = updates.map((update) => updateLine(update, verb));
   const isLong = lines.length > MOST_UP_FRONT + 1;
   return { blocks: bounded(title, lines, MOST_UP_FRONT), details: isLong ? bounded("All updates", lines, 200) : [] };
@@ -35,7 +39,12 @@ export function updateBlocks(title: string, updates: Update[], verb: "fixes" | "
 
 function updateLine(update: Update, verb: string): Line {
   const { name, from, to, bump, transitive, deprecated, fixes, group, link } = update;
-  const notes = [bump === "major" ? "breaking range" : bump, transitive && "lockfile only", deprecated && `${from} is deprecated`, group];
+  const notes = [
+    bump === "major" ? "breaking range" : bump,
+    transitive && "lockfile only",
+    deprecated && `${from} is deprecated`,
+    group,
+  ];
   const spans: Span[] = [{ strong: name }, ` ${from} → ${to} (${notes.filter(Boolean).join(", ")})`];
   const [worst, ...others] = fixes.toSorted(bySeverity);
   if (worst) {
@@ -58,7 +67,12 @@ function findingLine(findings: ReviewData["advisories"]): Line {
   const via = path.length > 1 ? ` (${path.join(" > ")})` : "";
   const more = others.length > 0 ? ` and ${others.length} more` : "";
   const why = reason ? ` ${reason[0]?.toUpperCase()}${reason.slice(1)}.` : "";
-  return [{ strong: name }, ` ${version}${via}: ${severity} `, idSpan(worst), `${title && `, ${title.replace(/\.$/, "")}`}${more}.${why}`];
+  return [
+    { strong: name },
+    ` ${version}${via}: ${severity} `,
+    idSpan(worst),
+    `${title && `, ${title.replace(/\.$/, "")}`}${more}.${why}`,
+  ];
 }
 
 export interface Parts {
@@ -81,18 +95,27 @@ export function leftAlone({ skipped, advisories }: ReviewData, repo: string): Pa
   const lines = [...groupBy(unfixed, (finding) => `${idOf(finding)} ${finding.reason}`).values()].map(findingLine);
   const details = SECTIONS.flatMap(([kinds, title]): Block[] => {
     const own = skipped.filter(({ kind }) => kinds.includes(kind));
-    const items = bounded(title, own.map(({ name, reason }) => [{ strong: name }, ` ${reason}`]));
+    const items = bounded(
+      title,
+      own.map(({ name, reason }) => [{ strong: name }, ` ${reason}`]),
+    );
     if (own[0]?.kind !== "held") return items;
     const undo = `sereno run review ${shellWord(repo)} --again --set retry=${shellWord(own[0].name)}`;
     return [...items, { type: "text", text: ["To have one offered again: ", { code: undo }] }];
   });
   return {
     blocks: bounded("Advisories not fixed", lines, MOST_ADVISORIES),
-    details: [...(lines.length > MOST_ADVISORIES + 1 ? bounded("All advisories not fixed", lines, 50) : []), ...details],
+    details: [
+      ...(lines.length > MOST_ADVISORIES + 1 ? bounded("All advisories not fixed", lines, 50) : []),
+      ...details,
+    ],
   };
 }
 
 export function fixedBlocks(updates: Update[]): Block[] {
   const fixed = new Map(updates.flatMap(({ fixes }) => fixes.map((one) => [`${one.id} ${idOf(one)}`, one] as const)));
-  return bounded("Advisories fixed", [...fixed.values()].sort(bySeverity).map((finding) => findingLine([finding])));
+  return bounded(
+    "Advisories fixed",
+    [...fixed.values()].sort(bySeverity).map((finding) => findingLine([finding])),
+  );
 }

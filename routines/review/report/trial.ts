@@ -20,13 +20,19 @@ export interface Story {
 export function trialReport(data: ReviewData, { repo, culprits, churn, remark }: Story): Report<ReviewData> {
   const passed = updateBlocks("Updates", data.updates, "fixes");
   const rest = leftAlone(data, repo);
-  const evidence = culprits.map((culprit, i) => failureBlocks(someOf(culprit.unit.map(moveOf)), culprit.failure, i < CULPRITS_UP_FRONT));
+  const evidence = culprits.map((culprit, i) =>
+    failureBlocks(someOf(culprit.unit.map(moveOf)), culprit.failure, i < CULPRITS_UP_FRONT),
+  );
   return {
     summary: summaryOf(data, culprits),
     blocks: [
       ...(remark ? [{ type: "text", text: remark } as const] : []),
       ...passed.blocks,
-      ...bounded("Left out", culprits.map((culprit) => `${someOf(culprit.unit.map(moveOf))} ${faultOf(culprit)}`), 8),
+      ...bounded(
+        "Left out",
+        culprits.map((culprit) => `${someOf(culprit.unit.map(moveOf))} ${faultOf(culprit)}`),
+        8,
+      ),
       ...evidence.flatMap(({ blocks }) => blocks),
       ...rest.blocks,
     ],
@@ -44,7 +50,12 @@ export function trialReport(data: ReviewData, { repo, culprits, churn, remark }:
 function summaryOf({ updates, follow }: ReviewData, culprits: Blamed[]): string {
   const failed = culprits.flatMap(({ unit }) => unit);
   if (updates.length === 0) {
-    return failed.length > 0 ? `Nothing to propose: ${someOf(failed.map(({ name, to }) => `${name} ${to}`), 3)} failed` : "Nothing left to propose";
+    return failed.length > 0
+      ? `Nothing to propose: ${someOf(
+          failed.map(({ name, to }) => `${name} ${to}`),
+          3,
+        )} failed`
+      : "Nothing left to propose";
   }
   const fixes = updates.flatMap((update) => update.fixes);
   const lead = follow ? `Refresh #${follow.pull.number}, which conflicts: update` : "Update";
@@ -58,7 +69,14 @@ export function brokenReport(data: ReviewData, failure: Failure, waiting: number
   const text = `${plural(waiting, "update")} will be tried once the checks pass. If they pass outside sereno, see the repository's setup, copy, env and sandbox keys.`;
   return {
     summary: "The checks fail without any update",
-    blocks: [{ type: "text", text: [{ code: failure.command }, ` fails at the start commit, so no package is to blame. ${text}`] }, ...evidence.blocks, ...rest.blocks],
+    blocks: [
+      {
+        type: "text",
+        text: [{ code: failure.command }, ` fails at the start commit, so no package is to blame. ${text}`],
+      },
+      ...evidence.blocks,
+      ...rest.blocks,
+    ],
     details: [...evidence.details, ...rest.details],
     data,
   };
@@ -69,9 +87,14 @@ export function mergeReport(data: ReviewData, number: number, updates: ReviewDat
   return { summary: `Merge #${number}: update ${inBrief(updates)}`, blocks, details, data };
 }
 
-function failureBlocks(subject: string, { command, lines }: Failure, upFront: boolean): { blocks: Block[]; details: Block[] } {
+function failureBlocks(
+  subject: string,
+  { command, lines }: Failure,
+  upFront: boolean,
+): { blocks: Block[]; details: Block[] } {
   const all = lines.split("\n").filter((line) => !/^> /.test(line));
-  const code = (shown: string[]): Block[] => (shown.join("").trim() ? [{ type: "code", title: `${subject}: ${command}`, text: shown.join("\n") }] : []);
+  const code = (shown: string[]): Block[] =>
+    shown.join("").trim() ? [{ type: "code", title: `${subject}: ${command}`, text: shown.join("\n") }] : [];
   const isShort = upFront && all.length <= LINES_UP_FRONT;
   return {
     blocks: upFront ? code(isShort ? all : [...all.slice(0, LINES_UP_FRONT), "…"]) : [],

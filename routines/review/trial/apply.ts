@@ -23,7 +23,13 @@ export function commitMessage(updates: Update[]): string {
 }
 
 /** Makes the updates in a worktree, or throws a Problem with the code REFUSED. */
-export async function applyUpdates(tree: Tree, look: Look, start: Project, updates: Update[], options: Options): Promise<void> {
+export async function applyUpdates(
+  tree: Tree,
+  look: Look,
+  start: Project,
+  updates: Update[],
+  options: Options,
+): Promise<void> {
   const cutoff = cutoffOf(look.now, start, options);
   const urgent = new Set(updates.filter(({ fixes }) => fixes.length > 0).map(({ unit }) => unit));
   const move = async (project: Project, moves: Move[]): Promise<Project> => {
@@ -31,7 +37,13 @@ export async function applyUpdates(tree: Tree, look: Look, start: Project, updat
     if (!result.ok) throw new Problem(result.lines, result.command, { code: REFUSED });
     return result.project;
   };
-  const moves = updates.map(({ name, from, to, transitive, unit }) => ({ name, from, to, transitive, urgent: urgent.has(unit) }));
+  const moves = updates.map(({ name, from, to, transitive, unit }) => ({
+    name,
+    from,
+    to,
+    transitive,
+    urgent: urgent.has(unit),
+  }));
   let project = await move(start, moves);
 
   // Not every package manager can keep to an age, and none does once a fix has lifted the limit.
@@ -39,7 +51,9 @@ export async function applyUpdates(tree: Tree, look: Look, start: Project, updat
   for (let round = 1; cutoff < Date.now(); round++) {
     const young = await youngArrivals(look, start, project, excused, cutoff);
     if (young.length === 0) break;
-    const back = young.flatMap(({ name, version, older }) => (older ? [{ name, from: version, to: older, transitive: true }] : []));
+    const back = young.flatMap(({ name, version, older }) =>
+      older ? [{ name, from: version, to: older, transitive: true }] : [],
+    );
     if (back.length < young.length || round === MOST_ROUNDS) {
       const lines = young.map((one) => `${idOf(one)} would come with it, and is younger than the minimum age.`);
       throw new Problem(lines.join("\n"), "check the age of what it brings", { code: REFUSED });

@@ -38,7 +38,15 @@ export async function inspect(
       registries.load(added.map(({ name }) => name)),
     ]);
     const cutoff = cutoffOf(run.now, start, options);
-    const evidence = { start, end, updates, checks: proof.planned, packages: registries.packages, advisories: found, cutoff };
+    const evidence = {
+      start,
+      end,
+      updates,
+      checks: proof.planned,
+      packages: registries.packages,
+      advisories: found,
+      cutoff,
+    };
     return {
       updates: updates.map((update) => ({ ...update, fixes: update.fixes.filter((finding) => !remainingOf(finding)) })),
       remaining: findings.map(remainingOf),

@@ -17,7 +17,9 @@ export function faultOf({ failure, together }: Blamed): string {
 
 /** The data with some updates taken out. They are listed as skipped, and their advisories as not fixed. */
 export function setAside(data: ReviewData, updates: Update[], reason: string, kind: "held" | "waiting"): ReviewData {
-  const needed = new Map(updates.flatMap((update) => update.fixes.map((fix) => [`${fix.id} ${idOf(fix)}`, update] as const)));
+  const needed = new Map(
+    updates.flatMap((update) => update.fixes.map((fix) => [`${fix.id} ${idOf(fix)}`, update] as const)),
+  );
   const units = new Set(updates.map(({ unit }) => unit));
   return {
     ...data,
@@ -35,7 +37,10 @@ export function withCulprits(data: ReviewData, culprits: Blamed[], at: string): 
   let result = { ...data, memory: forget(data.memory, "broken") };
   for (const culprit of culprits) {
     const [reason, cause] = [faultOf(culprit), culprit.failure.refused ? "refused" : "breaks"] as const;
-    result = { ...setAside(result, culprit.unit, reason, "held"), memory: withHolds(result.memory, culprit.unit, { cause, reason, at }) };
+    result = {
+      ...setAside(result, culprit.unit, reason, "held"),
+      memory: withHolds(result.memory, culprit.unit, { cause, reason, at }),
+    };
   }
   // A refusal is tried again after some days, so it is remembered apart from its hold.
   const refused = culprits.filter(({ failure }) => failure.refused);

@@ -1,4 +1,4 @@
-import { plural, type Project } from "../../../src/index.ts";
+import { type Project, plural } from "../../../src/index.ts";
 import { type Facts, subjectsOf, type Used } from "../choose/facts.ts";
 import { Graph } from "../choose/graph.ts";
 import type { Update } from "../data.ts";
@@ -34,24 +34,44 @@ export function risksOf(evidence: Evidence): string[] {
       versions.findLast((old) => compare(old, version) < 0) ??
       versions[0];
     const found = packages.get(name);
-    return { name, version, release: releaseOf(found, version), before: from ? releaseOf(found, from) : undefined, isNew: !from };
+    return {
+      name,
+      version,
+      release: releaseOf(found, version),
+      before: from ? releaseOf(found, from) : undefined,
+      isNew: !from,
+    };
   });
   const each = (title: string, detail: (arrival: Arrival) => string | boolean | undefined): string[] =>
-    listed(title, added.flatMap((arrival) => {
-      const said = detail(arrival);
-      return said ? [`${arrival.name} ${arrival.version}${said === true ? "" : ` (${said})`}`] : [];
-    }));
-  const changed = (field: "licence" | "publisher") => ({ before, release }: Arrival) =>
-    before && release && before[field] !== release[field] && `${before[field] ?? "none"} → ${release[field] ?? "none"}`;
+    listed(
+      title,
+      added.flatMap((arrival) => {
+        const said = detail(arrival);
+        return said ? [`${arrival.name} ${arrival.version}${said === true ? "" : ` (${said})`}`] : [];
+      }),
+    );
+  const changed =
+    (field: "licence" | "publisher") =>
+    ({ before, release }: Arrival) =>
+      before &&
+      release &&
+      before[field] !== release[field] &&
+      `${before[field] ?? "none"} → ${release[field] ?? "none"}`;
 
   const risks = [
-    ...each("Still has an advisory", ({ name, version }) => advisories.get(name)?.find((flaw) => affects(flaw, version))?.id),
+    ...each(
+      "Still has an advisory",
+      ({ name, version }) => advisories.get(name)?.find((flaw) => affects(flaw, version))?.id,
+    ),
     ...each("New install script", ({ before, release }) => release?.installScript && !before?.installScript),
     ...each("Provenance lost", ({ before, release }) => before?.provenance && release && !release.provenance),
     ...each("Licence changed", changed("licence")),
     ...each("Publisher changed", changed("publisher")),
     ...each("Younger than the minimum age", ({ release }) => (release?.published ?? 0) > cutoff),
-    ...listed("Breaking range, so read its release notes", updates.filter(({ bump }) => bump === "major").map(({ name, to }) => `${name} ${to}`)),
+    ...listed(
+      "Breaking range, so read its release notes",
+      updates.filter(({ bump }) => bump === "major").map(({ name, to }) => `${name} ${to}`),
+    ),
     ...each("New transitive packages", ({ isNew }) => isNew),
     ...each("Not inspected, as the registry did not describe it", ({ release }) => !release),
     ...listed("Lockfile entries changed outside these updates", churnOf(evidence)),
@@ -72,14 +92,18 @@ function listed(title: string, items: string[]): string[] {
 /** The entries that were added, removed or rewritten although no update needs them or is needed by them. */
 export function churnOf({ start, end, updates }: Pick<Evidence, "start" | "end" | "updates">): string[] {
   const expected = new Set<string>();
-  for (const [project, side] of [[start, "from"], [end, "to"]] as const) {
+  for (const [project, side] of [
+    [start, "from"],
+    [end, "to"],
+  ] as const) {
     const graph = new Graph(project, subjectsOf(project));
     const roots = updates.map((update) => ({ name: update.name, version: update[side] }));
     const subtree = graph.subtreeOf(roots);
     for (const id of subtree) expected.add(id);
     // Some lockfiles write a dependency's version into the entry that needs it.
     if (project.manager === "pnpm") {
-      for (const entry of project.locked) if (entry.needs.some((need) => subtree.has(idOf(need)))) expected.add(idOf(entry));
+      for (const entry of project.locked)
+        if (entry.needs.some((need) => subtree.has(idOf(need)))) expected.add(idOf(entry));
     }
   }
   const [before, after] = [start, end].map(({ locked }) => groupBy(locked, idOf));

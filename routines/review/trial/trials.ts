@@ -47,7 +47,8 @@ export class Trials {
     const change = updates.length > 0 ? await this.#change(updates) : undefined;
     if (change && "refused" in change) return change;
     const proof = await run.check(`check-${++this.#checks}`, change ?? run.start);
-    if (!proof.passed) return { command: proof.failure?.command ?? "the checks", lines: proof.failure?.lines ?? "", refused: false };
+    if (!proof.passed)
+      return { command: proof.failure?.command ?? "the checks", lines: proof.failure?.lines ?? "", refused: false };
     if (change) this.#proven.set(keyOf(updates), { change, proof });
     return undefined;
   }
@@ -78,7 +79,10 @@ function asRefusal(error: unknown): Failure {
 }
 
 function keyOf(updates: Update[]): string {
-  return updates.map(({ name, from }) => idOf({ name, version: from })).sort().join();
+  return updates
+    .map(({ name, from }) => idOf({ name, version: from }))
+    .sort()
+    .join();
 }
 
 /** The units whose package a failure's lines name, the earliest mention first. */
