@@ -3,8 +3,9 @@ import { MEBIBYTE } from "../base/files.ts";
 import { Outage, Problem } from "../base/problem.ts";
 import { shortCommit } from "../base/text.ts";
 import type { Repo } from "../config/schema.ts";
+import { findBase, noBase, type Tip } from "./base-branch.ts";
 import { git, gitBytes, gitProblem, items, tryGit } from "./git.ts";
-import { LocalRepo, noBase, Settings, type Tip } from "./local-repo.ts";
+import { LocalRepo, Settings } from "./local-repo.ts";
 import { Objects } from "./objects.ts";
 import { type GitAuth, withoutCredentials } from "./remote.ts";
 import { GitSnapshot } from "./snapshot.ts";
@@ -57,8 +58,14 @@ export class Clone {
     }
   }
 
-  /** Fetches a branch from `start.remote`, or from the local repository if there is no remote. */
+  /** Fetches a branch from `start.remote`, or from the local repository if the start came from there. */
   async fetchBranch(start: Start, branch: string): Promise<string | undefined> {
+    if (this.local && start.from !== "remote") {
+      const [refs, settings] = await Promise.all([this.local.refs(), this.settings()]);
+      const commit = refs.tip(branch, this.local.remote(settings)?.name, settings)?.commit;
+      if (commit) await this.need(commit);
+      return commit;
+    }
     const from = await this.#transport(start.remote ?? this.#repo.source);
     const tip = await from.tip(branch);
     return tip && ((await this.objects.has(tip)) ? tip : this.objects.fetch(from, `refs/heads/${branch}`));
@@ -188,16 +195,4 @@ export class Clone {
       this.#auth,
     );
   }
-}
-
-async function findBase(from: Transport, base: string | undefined): Promise<Tip> {
-  const { refs, head } = await from.list([base ? `refs/heads/${base}` : "HEAD"]);
-  const [name, commit] = base ? [base, refs.get(`refs/heads/${base}`)] : [head, refs.get("HEAD")];
-  if (name && commit) return { base: name, commit };
-  // A bare repository's HEAD often names a branch that was never pushed.
-  const all = (await from.list(["refs/heads/*"])).refs;
-  const usual = ["refs/heads/main", "refs/heads/master", ...(all.size === 1 ? all.keys() : [])];
-  const found = base ? undefined : usual.find((ref) => all.has(ref));
-  if (!found) throw noBase(from.url, base, all.size === 0);
-  return { base: found.slice("refs/heads/".length), commit: all.get(found) ?? "" };
 }

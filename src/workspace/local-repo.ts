@@ -2,13 +2,9 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { BadInput } from "../base/problem.ts";
+import type { Tip } from "./base-branch.ts";
 import { type GitConfig, git, items, tryGit } from "./git.ts";
 import { parseRemote } from "./remote.ts";
-
-export interface Tip {
-  base: string;
-  commit: string;
-}
 
 /** Git's settings as they apply in one repository. */
 export class Settings {
@@ -103,14 +99,4 @@ export class Refs {
   #row(ref: string): string[] | undefined {
     return this.#rows.find(([name]) => name === ref);
   }
-}
-
-export function noBase(place: string, base: string | undefined, isEmpty: boolean): BadInput {
-  if (isEmpty)
-    return new BadInput(
-      `${place} has no commits on any branch.`,
-      "Make a first commit, and push it if there is a remote.",
-    );
-  const message = base ? `${place} has no branch "${base}".` : `${place} has no default branch.`;
-  return new BadInput(message, "Set `base:` to one of its branches.");
 }

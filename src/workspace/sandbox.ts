@@ -87,7 +87,8 @@ export class Sandbox implements Runner {
 
   #manager(): Promise<typeof SandboxManager> {
     users.add(this);
-    shared ??= startAndProbe(upstream);
+    const [proxy, previous] = [upstream, stopping];
+    shared ??= twice(() => startAndProbe(proxy, previous));
     return shared;
   }
 }
@@ -100,8 +101,13 @@ function stopWhenIdle(): void {
   shared = undefined;
 }
 
-async function startAndProbe(proxy: Policy["proxy"]): Promise<typeof SandboxManager> {
-  await stopping;
+/** sandbox-runtime gives its own steps a second each, which a machine that is busy or just waking can miss. */
+function twice<T>(attempt: () => Promise<T>): Promise<T> {
+  return attempt().catch(attempt);
+}
+
+async function startAndProbe(proxy: Policy["proxy"], previous: unknown): Promise<typeof SandboxManager> {
+  await previous;
   const { SandboxManager: manager } = await import("@anthropic-ai/sandbox-runtime");
   try {
     await manager.initialize(sharedConfig(proxy));
@@ -163,9 +169,9 @@ async function runConfined(
     const sockets = [manager.getLinuxHttpSocketPath() ?? [], ...relays.map((relay) => relay.socket)].flat();
     const script = [...relays.map((relay) => relay.script), UNPACK, `exec -- ${argv.map(shellWord).join(" ")}`];
     const filesystem = fileRules(policy, sockets);
-    const wrapped = await manager.wrapWithSandbox(script.join("\n"), undefined, { filesystem }, undefined, {
-      commandId,
-    });
+    const wrapped = await twice(() =>
+      manager.wrapWithSandbox(script.join("\n"), undefined, { filesystem }, undefined, { commandId }),
+    );
     const inside = Object.entries(options.env).filter(([name]) => !PROXIES.test(name));
     const carried = [...inside, ["NO_PROXY", DIRECT], ["no_proxy", DIRECT]].map(([name, value]) => [
       CARRIED + name,

@@ -65,7 +65,7 @@ export class WorkingTree implements Tree {
     return { exitCode, output: result.output };
   }
 
-  /** Runs a shell line that finds the project's own programs, as a package's script does. */
+  /** Runs a shell line as the owner's terminal would, except that it also finds the project's own programs. */
   runLine(command: string, options: SpawnOptions = {}): Promise<ExecResult> {
     const bins = [join(this.path, this.#options.repo.folder ?? "."), this.path].map((folder) =>
       join(folder, "node_modules/.bin"),

@@ -25,7 +25,7 @@ export class Workspace {
 
   /** Starts the sandbox ahead of need. If there is none, the first change or check says so. */
   warmUp(): void {
-    this.#runner.ready().catch(() => {});
+    Promise.allSettled([this.#runner.ready(), import("./tools.ts")]);
   }
 
   /** The same parent, tree, author and message give the same commit, on a later night too. */
@@ -78,6 +78,7 @@ export class Workspace {
   /** Checks out the commit while the sandbox starts. */
   async #open(commit: string, ...alsoNeeded: string[]): Promise<Shell> {
     const { clone, workDir } = this.#options;
+    this.warmUp();
     const checkingOut = clone.need(commit, ...alsoNeeded).then(async () => {
       const worktree = this.#spare.pop() ?? (await Worktree.create(workDir, clone.gitDir));
       await worktree.checkOut(commit);

@@ -50,6 +50,7 @@ describe("the start", () => {
     expect(await clone.start({ allowStale: false })).toEqual({ commit: main, base: "main", from: "no-remote" });
     expect(String(await clone.snapshot(main).read("a.txt"))).toBe("one\n");
     expect(existsSync(clone.gitDir)).toBe(false);
+    expect(await clone.fetchBranch({ from: "no-remote" }, "feature")).toBe(git(source, "rev-parse", "HEAD"));
     expect((await start(source, { base: "feature" })).base).toBe("feature");
     expect((await start(makeRepo(undefined, "trunk"))).base).toBe("trunk");
   });

@@ -77,6 +77,7 @@ test("no token is in a check's environment, and its own variables mean nothing o
   ]);
   expect(proof.failure).toBeUndefined();
   expect(existsSync(outside)).toBe(false);
+  if (isLinux) expect((await check(["grep -P '^CapEff:\\s+0+$' /proc/self/status"])).passed).toBe(true);
 });
 
 test("sandbox.read opens a folder, but not sereno's home inside it", async () => {
