@@ -95,9 +95,9 @@ export class Sandbox implements Runner {
 
 function stopWhenIdle(): void {
   // One that failed to start has told its callers, and has nothing to stop.
-  stopping = Promise.allSettled([shared, stopping, ...running]).then(
-    ([started]) => started.status === "fulfilled" && started.value?.reset(),
-  );
+  stopping = Promise.allSettled([shared, stopping, ...running]).then(async ([started]) => {
+    if (started.status === "fulfilled") await started.value?.reset();
+  });
   shared = undefined;
 }
 

@@ -69,15 +69,14 @@ async function scan({ file, lines, numbers }: Addition): Promise<string[]> {
   );
   if (holdsKnownSecret(content)) {
     for (const [index, line] of lines.entries())
-      if (!found.has(index) && holdsKnownSecret(line)) found.set(index, "one of sereno's own secrets");
+      if (!found.has(index) && holdsKnownSecret(line)) found.set(index, "a known secret or token");
   }
   return [...found]
     .sort(([a], [b]) => a - b)
     .map(([index, rule]) => `${scrub(printable(file))}:${numbers[index]}: ${rule}`);
 }
 
-/** Without its at signs, no text looks like the password in a URL, which `scrub` also masks. */
+/** `scrub` also masks any password in a URL, which needs both of these marks and is secretlint's to judge. */
 function holdsKnownSecret(text: string): boolean {
-  const plain = text.replaceAll("@", " ");
-  return scrub(plain) !== plain;
+  return ["@", "://"].map((mark) => text.replaceAll(mark, " ")).some((plain) => scrub(plain) !== plain);
 }

@@ -38,10 +38,10 @@ test("neither a comment, an attribute, an encoding nor a later commit hides one"
 });
 
 test("finds sereno's own secrets, whatever they look like", async () => {
-  registerSecret("plain-looking-password");
+  registerSecret("plain-looking-p@ssword");
   const { source, scan } = history();
-  expect(await scan(commit(source, { notes: "one\nplain-looking-password\n" }))).toEqual([
-    "notes:2: one of sereno's own secrets",
+  expect(await scan(commit(source, { notes: "one\nplain-looking-p@ssword\n" }))).toEqual([
+    "notes:2: a known secret or token",
   ]);
 });
 
