@@ -4,6 +4,8 @@ import { join, posix } from "node:path";
 import { clip, decodeText, printable } from "../base/text.ts";
 import type { Snapshot } from "./types.ts";
 
+type Files = Pick<Snapshot, "read">;
+
 const FIRST_WORD = /^\s*([^\s#]+)/m;
 const MISE = /^\s*"?node(?:js)?"?\s*=\s*(?:\[\s*|\{.*?version\s*=\s*)?["']([^"']+)/m;
 const FILES: Record<string, RegExp> = {
@@ -14,7 +16,7 @@ const FILES: Record<string, RegExp> = {
   ".mise.toml": MISE,
 };
 /** Long-term releases are named in the order of the alphabet, one for every second major: Argon was 4. */
-const LTS_NAME = /^lts[/-]([a-z])[a-z]+$/;
+const LTS_NAME = /^lts[/-](?!latest)([a-z])[a-z]+$/;
 
 export interface NodeChoice {
   /** The folder to put first on PATH, unless the runner's own Node is used. */
@@ -22,8 +24,26 @@ export interface NodeChoice {
   note?: string;
 }
 
-/** The Node that the project names, nearest its folder first. */
-export async function chooseNode(snapshot: Snapshot, folder: string): Promise<NodeChoice> {
+/** The version or its first parts, such as "20", that the project names. Undefined for an alias such as `latest`. */
+export async function namedNode(snapshot: Files, folder: string): Promise<string | undefined> {
+  const { wanted } = await readRequest(snapshot, folder);
+  return wanted && versionPrefix(wanted);
+}
+
+/** The installed Node that the project names. */
+export async function chooseNode(snapshot: Files, folder: string): Promise<NodeChoice> {
+  const { file, wanted } = await readRequest(snapshot, folder);
+  if (!wanted || wanted === "system") return {};
+  const fits = matcher(wanted.toLowerCase());
+  const newest = installedNodes().find(({ version }) => fits(version));
+  if (newest) return { bin: newest.bin };
+  if (fits(process.versions.node)) return {};
+  const named = clip(printable(wanted), 40);
+  return { note: `${file} names Node ${named}, which is not installed, so Node ${process.versions.node} was used.` };
+}
+
+/** What the file nearest the project's folder asks for. */
+async function readRequest(snapshot: Files, folder: string): Promise<{ file?: string; wanted?: string | undefined }> {
   const parts = posix
     .normalize(folder)
     .split("/")
@@ -38,23 +58,19 @@ export async function chooseNode(snapshot: Snapshot, folder: string): Promise<No
       }),
     ),
   );
-  const { file, wanted } = found.find((one) => one.wanted) ?? {};
-  if (!wanted || wanted === "system") return {};
+  return found.find((one) => one.wanted) ?? {};
+}
 
-  const fits = matcher(wanted.toLowerCase());
-  const newest = installedNodes().find(({ version }) => fits(version));
-  if (newest) return { bin: newest.bin };
-  if (fits(process.versions.node)) return {};
-  const named = clip(printable(wanted), 40);
-  return { note: `${file} names Node ${named}, which is not installed, so Node ${process.versions.node} was used.` };
+function versionPrefix(wanted: string): string | undefined {
+  const letter = LTS_NAME.exec(wanted.toLowerCase())?.[1];
+  return letter ? String(4 + 2 * (letter.charCodeAt(0) - 97)) : /^v?(\d+(?:\.\d+)*)(?:\.[x*])*$/i.exec(wanted)?.[1];
 }
 
 function matcher(wanted: string): (version: string) => boolean {
   if (/^(node|latest|stable|current)$/.test(wanted)) return () => true;
   if (/^lts(\/\*|[/-]latest)?$/.test(wanted)) return (version) => Number.parseInt(version, 10) % 2 === 0;
-  const letter = LTS_NAME.exec(wanted)?.[1];
-  const prefix = letter ? String(4 + 2 * (letter.charCodeAt(0) - 97)) : wanted.replace(/^v|(\.[x*])+$/g, "");
-  return (version) => `${version}.`.startsWith(`${prefix}.`);
+  const prefix = versionPrefix(wanted);
+  return (version) => prefix !== undefined && `${version}.`.startsWith(`${prefix}.`);
 }
 
 /** What nvm, fnm, mise, asdf and Volta have installed, newest first. */

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { BadInput } from "../../src/base/problem.ts";
 import { failingLines } from "../../src/workspace/failure.ts";
-import { chooseNode } from "../../src/workspace/node-version.ts";
+import { chooseNode, namedNode } from "../../src/workspace/node-version.ts";
 import { makeRepo, makeWorkspace, stubEnv, tempDir, writeFiles } from "./fixtures.ts";
 
 test("runs setup, then the checks as far as the first failure, recording each twice", async () => {
@@ -113,6 +113,18 @@ test.each([
   );
   const snapshot = { read: async (path) => files[path] && Buffer.from(files[path]) };
   expect(await chooseNode(snapshot, "app/")).toEqual({ bin: join(home, folder, "bin") });
+});
+
+test.each([
+  ["v20.11.1", "20.11.1"],
+  ["20.x", "20"],
+  ["lts/Iron", "20"],
+  ["lts/*", undefined],
+  ["lts-latest", undefined],
+  ["system", undefined],
+])("%s names Node %s", async (text, expected) => {
+  const snapshot = { read: async (path) => (path === ".nvmrc" ? Buffer.from(text) : undefined) };
+  expect(await namedNode(snapshot, ".")).toBe(expected);
 });
 
 test("the failing lines are the cause, not the noise after it", () => {
