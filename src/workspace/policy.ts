@@ -1,5 +1,6 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
+import { dirname } from "node:path";
 import type { SandboxRuntimeConfig } from "@anthropic-ai/sandbox-runtime";
 import { BadInput } from "../base/problem.ts";
 import { isWithin, realPath } from "./paths.ts";
@@ -40,7 +41,7 @@ export function fileRules(policy: Policy, sockets: string[]): SandboxRuntimeConf
     (path) => existsSync(path) && !policy.write.some((own) => isWithin(path, own)),
   );
   return {
-    denyRead: literally([...policy.hide, ...unasked, ...hostSockets(policy.hide)]),
+    denyRead: literally([...policy.hide, ...unasked]),
     allowRead: literally([...policy.read, ...sockets]),
     allowWrite: literally(policy.write),
     denyWrite: literally([...policy.protect, ...unasked]),
@@ -70,12 +71,20 @@ function literally(paths: string[]): { path: string; literal: true }[] {
 }
 
 /** The host's Unix sockets that lie outside the hidden folders. */
-function hostSockets(hidden: string[]): string[] {
+export function hostSockets(hidden: string[]): string[] {
   if (!IS_LINUX) return [];
   const paths = new Set(readFileSync("/proc/net/unix", "utf8").match(/(?<=\d )\/.*$/gm));
   const isExposed = (path: string): boolean => !["/dev", ...hidden].some((folder) => isWithin(folder, path));
   return [...paths]
     .filter((path) => isExposed(path) && existsSync(path))
     .map(realPath)
-    .filter(isExposed);
+    .filter((path) => isExposed(path) && canEnter(dirname(path)));
+}
+
+/** Root loses its powers in the sandbox, which then can neither reach nor cover a socket in another user's folder. */
+function canEnter(folder: string): boolean {
+  if (process.getuid?.() !== 0 || folder === "/") return true;
+  const { uid, gid, mode = 0 } = statSync(folder, { throwIfNoEntry: false }) ?? {};
+  const search = uid === 0 ? 0o100 : process.getgroups?.().includes(gid ?? -1) ? 0o010 : 0o001;
+  return (mode & search) !== 0 && canEnter(dirname(folder));
 }

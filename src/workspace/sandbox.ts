@@ -1,40 +1,20 @@
-import { randomBytes } from "node:crypto";
-import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { SandboxManager, SandboxRuntimeConfig } from "@anthropic-ai/sandbox-runtime";
 import { asProblem, BadInput } from "../base/problem.ts";
-import { shellWord } from "../base/text.ts";
-import { PROXIES, runnerPath, toolchainPaths } from "./environment.ts";
+import { runConfined, type SandboxResult, spawnPiped, twice } from "./confined.ts";
+import { runnerPath, toolchainPaths } from "./environment.ts";
 import { realPath } from "./paths.ts";
-import { fileRules, IS_LINUX, type Policy, privateFolders, splitHosts } from "./policy.ts";
-import { type GroupOptions, type GroupResult, spawnGroup } from "./process.ts";
-import { openRelay, type Relay } from "./relay.ts";
+import { IS_LINUX, type Policy, privateFolders } from "./policy.ts";
+import type { GroupOptions } from "./process.ts";
 
-export interface SandboxResult extends GroupResult {
-  /** The hosts that it asked for in vain. */
-  refused: string[];
-}
+export type { SandboxResult };
 
 export interface Runner {
   /** Resolves once commands can run. */
   ready(): Promise<void>;
   run(argv: string[], policy: Policy, options: GroupOptions): Promise<SandboxResult>;
   close(): Promise<void>;
-}
-
-const DIRECT = "localhost,127.0.0.1,::1";
-/** The shell that starts the sandbox is outside it, so PATH, BASH_ENV and the like pass through it under other names. */
-const CARRIED = "SERENO_CARRIED_";
-const UNPACK = `for v in "\${!${CARRIED}@}"; do export "\${v#${CARRIED}}=\${!v}"; unset "$v"; done`;
-
-/** Node hands a child a socket as its output, which `> /dev/stderr` cannot open. This makes it a pipe. */
-const THROUGH_PIPE = `exec > >(trap '' TERM; exec cat) 2>&1; exec "$@"`;
-
-function spawnPiped(argv: string[], options: GroupOptions): Promise<GroupResult> {
-  const script = options.onStdout ? 'exec "$@"' : THROUGH_PIPE;
-  return spawnGroup("bash", ["--norc", "-c", script, "sereno", ...argv], options);
 }
 
 /** For `sandbox: off`. */
@@ -101,11 +81,6 @@ function stopWhenIdle(): void {
   shared = undefined;
 }
 
-/** sandbox-runtime gives its own steps a second each, which a machine that is busy or just waking can miss. */
-function twice<T>(attempt: () => Promise<T>): Promise<T> {
-  return attempt().catch(attempt);
-}
-
 async function startAndProbe(proxy: Policy["proxy"], previous: unknown): Promise<typeof SandboxManager> {
   await previous;
   const { SandboxManager: manager } = await import("@anthropic-ai/sandbox-runtime");
@@ -149,46 +124,4 @@ function noSandbox(reason: string): BadInput {
   return new BadInput(`The sandbox cannot start, so nothing was run: ${reason}`, remedies.join("\n"), {
     code: "no-sandbox",
   });
-}
-
-async function runConfined(
-  manager: typeof SandboxManager,
-  argv: string[],
-  policy: Policy,
-  options: GroupOptions,
-): Promise<SandboxResult> {
-  // The proxy knows a command by this secret, and gives it that command's hosts alone.
-  const commandId = randomBytes(18).toString("hex");
-  const { ports, names } = splitHosts(policy.hosts);
-  // macOS shares the host's loopback, and needs no relay.
-  const relayDir = IS_LINUX && ports.size > 0 ? await mkdtemp(join(realPath(tmpdir()), "r")) : undefined;
-  const relays: Relay[] = [];
-  try {
-    manager.registerCommandNetworkLists(commandId, { allowedDomains: names });
-    if (relayDir) for (const [port, hostname] of ports) relays.push(await openRelay(relayDir, hostname, port));
-    const sockets = [manager.getLinuxHttpSocketPath() ?? [], ...relays.map((relay) => relay.socket)].flat();
-    const script = [...relays.map((relay) => relay.script), UNPACK, `exec -- ${argv.map(shellWord).join(" ")}`];
-    const filesystem = fileRules(policy, sockets);
-    const wrapped = await twice(() =>
-      manager.wrapWithSandbox(script.join("\n"), undefined, { filesystem }, undefined, { commandId }),
-    );
-    const inside = Object.entries(options.env).filter(([name]) => !PROXIES.test(name));
-    const carried = [...inside, ["NO_PROXY", DIRECT], ["no_proxy", DIRECT]].map(([name, value]) => [
-      CARRIED + name,
-      value,
-    ]);
-    const env = { ...Object.fromEntries(carried), PATH: runnerPath([]).join(":") };
-    const result = await spawnPiped(["bash", "--norc", "-c", wrapped], { ...options, env }).finally(() =>
-      manager.cleanupAfterCommand(),
-    );
-    const violations = manager.getSandboxViolationStore().getViolationsForCommand(commandId);
-    const refused = violations.flatMap(
-      ({ line }) => /^deny network-outbound (\S+?)(?::443|:80)? /.exec(line)?.[1] ?? [],
-    );
-    return { ...result, refused: [...new Set(refused)] };
-  } finally {
-    manager.unregisterCommandNetworkLists(commandId);
-    for (const relay of relays) relay.close();
-    if (relayDir) await rm(relayDir, { recursive: true, force: true });
-  }
 }

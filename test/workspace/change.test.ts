@@ -214,3 +214,12 @@ test("another process can list an unfinished change's files without writing, and
   expect(readdirSync(workDir)).toEqual([]);
   expect(existsSync(scratch)).toBe(false);
 });
+
+test("quick commands lose no output, and can still be terminated", async () => {
+  const { workspace } = await makeWorkspace(makeRepo());
+  await workspace.change("edit", "Edit", async (tree) => {
+    const results = await Promise.all(Array.from({ length: 40 }, () => tree.spawn(["echo", "said"])));
+    expect(results.filter(({ output }) => output !== "said\n")).toEqual([]);
+    expect((await tree.exec("kill -TERM $$; echo survived", { allowFailure: true })).output).toBe("");
+  });
+});

@@ -1,11 +1,12 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, existsSync, readFileSync } from "node:fs";
+import { chmodSync, chownSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { createServer as createTcpServer } from "node:net";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { BadInput } from "../../src/base/problem.ts";
+import { Sandbox } from "../../src/workspace/sandbox.ts";
 import { addRemote, git, listen, makeRepo, makeWorkspace, serveGit, stubEnv, tempDir, writeFiles } from "./fixtures.ts";
 
 const isLinux = process.platform === "linux";
@@ -157,3 +158,27 @@ test.runIf(isLinux)("without a working sandbox nothing runs, and every remedy is
   await expect(check(["true"])).rejects.toMatchObject({ code: "no-sandbox" });
   expect(records).toEqual([]);
 });
+
+test.runIf(isLinux)(
+  "a socket outside the hidden folders is covered, and one that goes away or is out of reach stops nothing",
+  async () => {
+    const [open, fleeting, foreign, bin] = [tempDir(), tempDir(), tempDir(), tempDir()];
+    for (const folder of [open, fleeting, foreign]) {
+      const server = createTcpServer((socket) => socket.end());
+      await once(server.listen(join(folder, "socket")), "listening");
+      onTestFinished(() => server.close());
+    }
+    if (process.getuid() === 0) chownSync(foreign, 65_534, 65_534);
+    const sandbox = new Sandbox();
+    onTestFinished(() => sandbox.close());
+    await sandbox.ready();
+    const bwrap = execFileSync("which", ["bwrap"], { encoding: "utf8" }).trim();
+    writeFileSync(join(bin, "bwrap"), `#!/bin/sh\nrm -f ${fleeting}/socket; exec ${bwrap} "$@"`, { mode: 0o755 });
+    stubEnv({ PATH: `${bin}:${process.env.PATH}` });
+    const policy = { hide: [], read: [], write: [], protect: [], hosts: [] };
+    const code = `net.connect("${open}/socket").on("error", (error) => console.log(error.code)).resume()`;
+    const result = await sandbox.run([process.execPath, "-e", code], policy, { cwd: "/", env: {} });
+    expect(result).toMatchObject({ exitCode: 0, output: "ECONNREFUSED\n" });
+    expect(existsSync(join(fleeting, "socket"))).toBe(false);
+  },
+);
