@@ -37,5 +37,8 @@ export function whyNoFix(used: Used, advisory: Advisory, facts: Facts): string {
   const stable = safe.findLast(({ version }) => !isPrerelease(version));
   if (stable) return `the only fix, ${stable.version}, is above the latest tag`;
   const early = safe.at(-1);
-  return early ? `the only fix is a prerelease, ${early.version}` : "no fix has been published";
+  if (early) return `the only fix is a prerelease, ${early.version}`;
+  const [newest] = newerThan(used, facts);
+  const note = newest && isPrerelease(newest.version) ? `, and the prerelease ${newest.version} is in its range too` : "";
+  return `no fix has been published${note}`;
 }
