@@ -39,6 +39,7 @@ export function whyNoFix(used: Used, advisory: Advisory, facts: Facts): string {
   const early = safe.at(-1);
   if (early) return `the only fix is a prerelease, ${early.version}`;
   const [newest] = newerThan(used, facts);
-  const note = newest && isPrerelease(newest.version) ? `, and the prerelease ${newest.version} is in its range too` : "";
+  const note =
+    newest && isPrerelease(newest.version) ? `, and the prerelease ${newest.version} is in its range too` : "";
   return `no fix has been published${note}`;
 }

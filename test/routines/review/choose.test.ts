@@ -84,7 +84,12 @@ describe("the target", () => {
     expect(moves(choose({ a: "2.0.0-beta.1" }, { a }))).toEqual(["a@2.0.0-beta.2"]);
   });
 
-  const young = { "1.0.0": {}, "1.0.1": { time: daysAgo(3) }, "1.0.2": { time: daysAgo(2) }, "1.0.3": { time: daysAgo(1) } };
+  const young = {
+    "1.0.0": {},
+    "1.0.1": { time: daysAgo(3) },
+    "1.0.2": { time: daysAgo(2) },
+    "1.0.3": { time: daysAgo(1) },
+  };
   test("nothing younger than the minimum age", () => {
     const chosen = choose(A, { a: { versions: young } });
     expect(moves(chosen)).toEqual(["a@1.0.1"]);
@@ -232,7 +237,11 @@ describe("an advisory in a transitive package", () => {
   });
 
   test("with two parents, moves the one that pins it and the copy that the other keeps", () => {
-    const { updates } = choose({ a: "^1.0.0", b: "^1.0.0" }, { a: pinning, b: loose, t }, { options: { maxUpdates: 1 } });
+    const { updates } = choose(
+      { a: "^1.0.0", b: "^1.0.0" },
+      { a: pinning, b: loose, t },
+      { options: { maxUpdates: 1 } },
+    );
     expect(moves({ updates })).toEqual(["a@1.1.0", "t@1.0.1"]);
   });
 

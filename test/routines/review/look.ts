@@ -23,7 +23,10 @@ export function filesOf(has, catalogue, npmrc) {
   return {
     ".npmrc": npmrc,
     "package.json": JSON.stringify(root),
-    "package-lock.json": JSON.stringify({ lockfileVersion: 3, packages: { "": root, ...Object.fromEntries(packages) } }),
+    "package-lock.json": JSON.stringify({
+      lockfileVersion: 3,
+      packages: { "": root, ...Object.fromEntries(packages) },
+    }),
   };
 }
 

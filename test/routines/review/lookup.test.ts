@@ -102,7 +102,9 @@ describe("the registry", () => {
     const proxy = createServer((from, to) => {
       seen.push(from.url);
       const { method, headers } = from;
-      from.pipe(request(from.url, { method, headers }, (reply) => reply.pipe(to.writeHead(reply.statusCode, reply.headers))));
+      from.pipe(
+        request(from.url, { method, headers }, (reply) => reply.pipe(to.writeHead(reply.statusCode, reply.headers))),
+      );
     }).listen(0, "127.0.0.1");
     await once(proxy, "listening");
     onTestFinished(() => void proxy.close());
@@ -166,12 +168,16 @@ describe("OSV", () => {
     const { data, unknown } = await select({ options });
     expect(unknown).toEqual([]);
     expect(data.updates[0]).toMatchObject({ name: "a", fixes: [{ id: vuln.id, severity: "critical" }] });
-    expect(data.advisories).toContainEqual(expect.objectContaining({ id: "MAL-1", reason: "no fix has been published" }));
+    expect(data.advisories).toContainEqual(
+      expect.objectContaining({ id: "MAL-1", reason: "no fix has been published" }),
+    );
   });
 
   test("adds no second copy of what the registry said", async () => {
     const advisories = [{ ...flaw("<1.1.0"), url: `https://advisories.example.invalid/${vuln.id}` }];
-    const { select, options } = await withOsv([vuln, { ...vuln, id: "X-1", aliases: [vuln.id] }], { a: { ...two.a, advisories } });
+    const { select, options } = await withOsv([vuln, { ...vuln, id: "X-1", aliases: [vuln.id] }], {
+      a: { ...two.a, advisories },
+    });
     expect((await select({ options })).data.advisories).toHaveLength(1);
   });
 
@@ -195,7 +201,10 @@ describe("OSV", () => {
 describe("the project's own settings", () => {
   test("Expo's pins come from its tarball", async () => {
     const files = { "bundledNativeModules.json": JSON.stringify({ a: "~1.0.0" }) };
-    const { select } = await setUp({ expo: { versions: { "1.0.0": { files } } }, a: published("1.0.0", "1.0.1", "1.1.0") });
+    const { select } = await setUp({
+      expo: { versions: { "1.0.0": { files } } },
+      a: published("1.0.0", "1.0.1", "1.1.0"),
+    });
     expect(moves((await select()).data)).toEqual(["a@1.0.1"]);
   });
 

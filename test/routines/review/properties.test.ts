@@ -11,7 +11,9 @@ const settings = { seed: 20_260_615, numRuns: 400 };
 describe("choosing", () => {
   const NAMES = ["a", "b", "c", "d", "e", "f"];
   const LATER = ["1.0.1", "1.1.0-rc.1", "1.1.0", "1.2.0", "2.0.0", "2.1.0"];
-  const peers = fc.dictionary(fc.constantFrom(...NAMES), fc.constantFrom("^1", "^1.1", "^2", ">=1", "1.0.0"), { maxKeys: 1 });
+  const peers = fc.dictionary(fc.constantFrom(...NAMES), fc.constantFrom("^1", "^1.1", "^2", ">=1", "1.0.0"), {
+    maxKeys: 1,
+  });
   const release = fc.record({
     time: fc.constantFrom(1, 50, 100).map((days) => daysAgo(days)),
     deprecated: fc.constantFrom(undefined, undefined, undefined, "No"),
@@ -30,7 +32,11 @@ describe("choosing", () => {
     });
   const world = fc.record({
     catalogue: fc.record(Object.fromEntries(NAMES.map((name) => [name, pkg]))),
-    options: fc.record({ majors: fc.boolean(), maxUpdates: fc.integer({ min: 1, max: 6 }), ignore: fc.subarray(NAMES, { maxLength: 1 }) }),
+    options: fc.record({
+      majors: fc.boolean(),
+      maxUpdates: fc.integer({ min: 1, max: 6 }),
+      ignore: fc.subarray(NAMES, { maxLength: 1 }),
+    }),
   });
   const has = Object.fromEntries(NAMES.map((name) => [name, "1.0.0"]));
 
@@ -109,11 +115,18 @@ describe("the search for culprits", () => {
   });
 
   test("a pair loses one member, and the other is named", async () => {
-    expect(await search(5, [[1, 3]])).toMatchObject({ passing: [0, 1, 2, 4], culprits: [{ unit: 3, together: { partner: 1 } }] });
+    expect(await search(5, [[1, 3]])).toMatchObject({
+      passing: [0, 1, 2, 4],
+      culprits: [{ unit: 3, together: { partner: 1 } }],
+    });
   });
 
   test("a flake is reported, and blames nothing", async () => {
-    expect(await search(3, [], { flake: 0, named: [1] })).toMatchObject({ passing: [0, 1, 2], culprits: [], flaky: "failed" });
+    expect(await search(3, [], { flake: 0, named: [1] })).toMatchObject({
+      passing: [0, 1, 2],
+      culprits: [],
+      flaky: "failed",
+    });
   });
 
   const scene = fc.integer({ min: 1, max: 8 }).chain((count) => {
