@@ -7,6 +7,7 @@ const span = z.union([
   z.strictObject({ strong: z.string() }),
   z.strictObject({ text: z.string(), url: z.string() }),
   z.strictObject({ time: z.iso.datetime() }),
+  z.strictObject({ member: z.string(), name: z.string().optional() }),
 ]);
 export const line = z.union([span, z.array(span)]);
 
@@ -26,4 +27,8 @@ export type Block = z.infer<typeof block>;
 /** A titled list, or nothing when it would be empty. */
 export function list(title: string, items: Line[]): Block[] {
   return items.length > 0 ? [{ type: "list", title, items }] : [];
+}
+
+export function spansOf(line: Line): Span[] {
+  return Array.isArray(line) ? line : [line];
 }

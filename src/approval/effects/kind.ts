@@ -1,0 +1,44 @@
+import type * as z from "zod";
+import { Problem } from "../../base/problem.ts";
+import type { GitHubApi } from "../../github/api.ts";
+import type { Decision, EffectResult } from "../../store/records/proposal.ts";
+import type { Clone } from "../../workspace/clone.ts";
+import type { Start } from "../../workspace/types.ts";
+
+/** What applying an effect may use. */
+export interface Means {
+  clone: Clone;
+  start: Start;
+  github: GitHubApi | undefined;
+  decision: Decision;
+  /** An earlier try may have done some of it. */
+  triedBefore: boolean;
+  /** An earlier try is known to have pushed. */
+  pushed: boolean;
+  savePushed(): void;
+}
+
+/** The world is no longer as the approver saw it. */
+export class Stale extends Error {}
+
+/** One row of the table of effects. */
+export interface EffectKind<Effect> {
+  schema: z.ZodType<Effect>;
+  describe(effect: Effect): string;
+  /** Did it already happen? */
+  lookUp(effect: Effect, means: Means): Promise<EffectResult | undefined>;
+  /** Throws Stale. */
+  precondition(effect: Effect, means: Means): Promise<void>;
+  apply(effect: Effect, means: Means): Promise<EffectResult>;
+  /** What follows the act and is safe to repeat. It returns what it had to leave out. */
+  finish?(effect: Effect, result: EffectResult, means: Means): Promise<string | undefined>;
+}
+
+export function remoteOf({ github, start }: Means): { github: GitHubApi; remote: string } {
+  if (github && start.remote) return { github, remote: start.remote };
+  throw new Problem(
+    "This needs GitHub, but there is no GITHUB_TOKEN now.",
+    "Put it in secrets.env, then run `sereno resume`.",
+    { code: "github-auth" },
+  );
+}

@@ -1,0 +1,17 @@
+import * as z from "zod";
+import type { StoredEffect } from "../../store/records/proposal.ts";
+import { createBranch } from "./branch.ts";
+import type { EffectKind } from "./kind.ts";
+import { openPr } from "./open-pr.ts";
+import { merge, push } from "./pull.ts";
+
+const table = { "create-branch": createBranch, "open-pr": openPr, push, merge };
+
+export type Effect = z.infer<(typeof table)[keyof typeof table]["schema"]>;
+
+/** The row for an effect, which is first held to that row's schema. */
+export function rowOf(stored: StoredEffect): { row: EffectKind<Effect>; effect: Effect } {
+  const kind = z.enum(Object.keys(table) as (keyof typeof table)[]).parse(stored.kind);
+  const row: EffectKind<Effect> = table[kind];
+  return { row, effect: row.schema.parse(stored) };
+}

@@ -1,0 +1,124 @@
+import { digest } from "../base/digest.ts";
+import { Problem } from "../base/problem.ts";
+import { scrub } from "../base/scrub.ts";
+import { clip } from "../base/text.ts";
+import { timestamp, toMs } from "../base/time.ts";
+import { isLocal } from "../config/repo.ts";
+import { cloneOf, gitHubOf } from "../github/connect.ts";
+import type { Context } from "../store/home.ts";
+import type { Proposal, StoredEffect } from "../store/records/proposal.ts";
+import type { RunStore } from "../store/run.ts";
+import { toMarkdown } from "../views/markdown.ts";
+import { pullRequestBlocks } from "../views/proposal.ts";
+import { changeAt, readRun } from "../views/records.ts";
+import { scanForSecrets } from "../workspace/secrets.ts";
+import type { Start } from "../workspace/types.ts";
+import { type Effect, rowOf } from "./effects/table.ts";
+import type { EffectRequest } from "./requests.ts";
+
+const LONGEST_BODY = 60_000;
+const LONGEST_TITLE = 250;
+
+/** What is common to proposals and questions. */
+export type Asking = Pick<Proposal, "name" | "risk" | "revise" | "report">;
+
+/** Completes a routine's request into an effect, and saves it to wait for a decision. */
+export async function propose(
+  context: Context,
+  run: RunStore,
+  start: Start,
+  request: EffectRequest,
+  asking: Asking,
+): Promise<void> {
+  const { row, effect } = rowOf(await complete(context, run, start, request, asking));
+  save(run, effect, row.describe(effect), asking);
+}
+
+export function askOwner(run: RunStore, question: string, asking: Asking): void {
+  const text = scrub(question);
+  save(run, { kind: "answer", repository: run.checkpoint.read().repo.name, question: text }, text, asking);
+}
+
+function save(run: RunStore, effect: StoredEffect, description: string, asking: Asking): void {
+  run.proposals.update((proposals) => {
+    const { expiresIn, ending } = run.checkpoint.read();
+    // A run that was stopped a moment ago must not leave a question behind.
+    if (ending) return;
+    const deadline = timestamp(Date.now() + toMs(expiresIn));
+    proposals.push({
+      ...asking,
+      status: "pending",
+      effect,
+      digest: digest(effect),
+      description,
+      createdAt: timestamp(),
+      deadline,
+    });
+  });
+}
+
+async function complete(
+  context: Context,
+  run: RunStore,
+  start: Start,
+  request: EffectRequest,
+  asking: Asking,
+): Promise<Effect> {
+  const records = readRun(run);
+  const { repo } = records.checkpoint;
+  const clone = cloneOf(context, repo);
+  const repository = gitHubOf(context, repo, start)?.repository;
+  const onGitHub = (): string => {
+    if (repository) return repository;
+    throw new Problem(
+      `An effect of kind ${request.kind} needs GitHub.`,
+      "Set GITHUB_TOKEN, and `github:` if the remote does not name it.",
+    );
+  };
+  if (request.kind === "merge")
+    return { ...request, method: request.method ?? "squash", base: start.base, repository: onGitHub() };
+
+  const change = changeAt(records, request.commit);
+  if (!change)
+    throw new Problem(
+      `The commit ${request.commit} is not a change of this run.`,
+      "Propose what `run.change` returned.",
+    );
+  if (change.conflicts.length > 0) {
+    throw new Problem(
+      `The change still has conflicts in ${change.conflicts.join(", ")}.`,
+      "Resolve them in another change first.",
+    );
+  }
+  const findings = await scanForSecrets(clone, start.commit, change.commit);
+  if (findings.length > 0) {
+    throw new Problem(
+      `The change holds what looks like a secret, so it was not proposed.\n${findings.join("\n")}`,
+      "Keep that file out of git, or the secret out of that file.",
+    );
+  }
+  if (request.kind === "push") return { ...request, repository: onGitHub() };
+
+  const earlier = records.proposals.filter(
+    ({ effect, decision }) => effect.kind !== "answer" && decision?.verdict === "approve",
+  ).length;
+  const branch = request.branch ?? `sereno/${run.id}${earlier > 0 ? `-${earlier + 1}` : ""}`;
+  const target = { branch, base: start.base, commit: change.commit };
+  if (request.kind === "create-branch" || !repository) {
+    return { kind: "create-branch", repository: isLocal(repo) ? repo.source : clone.gitDir, ...target };
+  }
+  const body = clip(
+    toMarkdown(pullRequestBlocks(records, { ...asking, effect: { kind: "open-pr", repository, ...target } })),
+    LONGEST_BODY,
+  );
+  return {
+    kind: "open-pr",
+    repository,
+    ...target,
+    title: clip(scrub(request.title ?? change.message.split("\n")[0] ?? branch), LONGEST_TITLE),
+    body: request.closes === undefined ? body : `Closes #${request.closes}\n\n${body}`,
+    draft: request.draft ?? false,
+    labels: repo.pr?.labels ?? [],
+    reviewers: repo.pr?.reviewers ?? [],
+  };
+}

@@ -1,0 +1,106 @@
+import { type Block, type Line, list } from "../base/blocks.ts";
+import { formatSpan } from "../base/time.ts";
+import type { Notice } from "../store/records/notice.ts";
+import { isQuestion } from "../store/records/proposal.ts";
+import { report as reportSchema, type Step, type StoredReport } from "../store/records/work.ts";
+import { describeOutcome } from "./decision.ts";
+import { askFacts, changeFacts, type Fact, findings, heading, missedBlocks, runFacts } from "./proposal.ts";
+import { latestCommit, type RunRecords } from "./records.ts";
+
+export interface ShowOptions {
+  /** With the report's details. */
+  whole: boolean;
+  /** What a killed run had changed and not yet committed. */
+  unsavedFiles?: string[];
+}
+
+/** A run on one screen: who authorised what, which proof passed, and where to resume. */
+export function runBlocks(records: RunRecords, { whole, unsavedFiles = [] }: ShowOptions): Block[] {
+  const { checkpoint, proposals, status } = records;
+  const report = records.reports.at(-1) ?? plannedReport(records);
+  const commit = latestCommit(records);
+  const latest = proposals.at(-1);
+  const why = checkpoint.ending?.why;
+  return [
+    heading(checkpoint, report?.summary ?? checkpoint.routine),
+    ...findings(records, report, commit),
+    ...list("Residual risk", latest?.risk ?? []),
+    ...(whole ? (report?.details ?? []) : []),
+    ...missedBlocks(checkpoint),
+    ...list("Changed, and not yet committed", unsavedFiles),
+    { type: "facts", facts: [...runFacts(checkpoint), ...changeFacts(records, commit), ...progressFacts(records)] },
+    ...proposals.map((proposal): Block => {
+      const outcome: Fact[] = proposal.status === "pending" ? [] : [["Outcome", describeOutcome(proposal)]];
+      return { type: "facts", facts: [...askFacts(proposal), ...outcome] };
+    }),
+    ...list("Not delivered", records.notices.filter(isUndelivered).map(describeNotice)),
+    {
+      type: "facts",
+      facts: [
+        ...(why ? [[status === "failed" ? "Failed" : "Closed", why.message] satisfies Fact] : []),
+        ["Next", nextStep(records)],
+      ],
+    },
+  ];
+}
+
+/** Until there is a report, what the routine chose to do. */
+function plannedReport({ work }: RunRecords): StoredReport | undefined {
+  const step = work.steps.find(({ kind }) => kind === "select");
+  const chosen = reportSchema.safeParse(step?.result).data;
+  return step && chosen && { ...chosen, summary: `${chosen.summary} (planned, not done)`, at: step.startedAt };
+}
+
+function progressFacts({ status, checkpoint: { limits }, work: { steps }, spent }: RunRecords): Fact[] {
+  if (status === "done" || status === "closed" || status === "waiting") return [["Status", status]];
+  const finished = steps.filter(isFinished).map(({ name }) => name);
+  const time = formatSpan(Math.max(0, limits.timeMs - spent.timeMs));
+  return [
+    ["Status", status],
+    ["Finished", finished.join(", ") || "no step yet"],
+    ["Phase", unfinished(steps) || "between steps"],
+    [
+      "Limits left",
+      `${time} of ${formatSpan(limits.timeMs)}; ${Math.max(0, limits.attempts - spent.attempts)} of ${limits.attempts} attempts`,
+    ],
+  ];
+}
+
+function isFinished({ endedAt, error }: Step): boolean {
+  return endedAt !== undefined && !error;
+}
+
+function unfinished(steps: Step[]): string {
+  return steps.flatMap((step) => (isFinished(step) ? [] : [step.name])).join(", ");
+}
+
+function isUndelivered({ status, error }: Notice): boolean {
+  return status === "failed" || (status === "pending" && error !== undefined);
+}
+
+export function describeNotice({ kind, via, status, attempts, error, nextAt }: Notice): Line {
+  const what = `The ${kind} notice (${via}), ${status} after attempt ${attempts}`;
+  if (!error || status === "sent") return `${what}.`;
+  return status === "pending" && nextAt
+    ? [`${what}: ${error.message} Next try `, { time: nextAt }, "."]
+    : `${what}: ${error.message} ${error.remedy}`;
+}
+
+/** The shortest way to name a run in a command. */
+export function handleOf(id: string): string {
+  return id.slice(-6);
+}
+
+export function nextStep({ status, checkpoint, proposals, work }: RunRecords): Line {
+  const { id, ending, waiting } = checkpoint;
+  const command = (verb: string, rest = ""): { code: string } => ({ code: `sereno ${verb} ${handleOf(id)}${rest}` });
+  const pending = proposals.find((proposal) => proposal.status === "pending");
+  if (pending && isQuestion(pending)) return command("answer", ' "…"');
+  if (pending) return [command("diff"), " to read it, then ", command("approve"), " or ", command("reject")];
+  if (ending) return ending.why?.remedy ?? "Nothing.";
+  if (status === "running") return [command("logs"), " shows its progress; ", command("stop"), " ends it."];
+  if (status === "interrupted")
+    return [command("resume"), ` or the next tick goes on from ${unfinished(work.steps) || "the next step"}.`];
+  const when: Line = waiting?.wakeAt ? ["A tick goes on after ", { time: waiting.wakeAt }] : ["The next tick goes on"];
+  return [waiting?.reason ? `${waiting.reason} ` : "", ...when, ", or ", command("resume"), " now."];
+}

@@ -1,0 +1,67 @@
+import type { Checkpoint } from "../store/records/checkpoint.ts";
+import type { Fault } from "../store/records/common.ts";
+import type { Notice } from "../store/records/notice.ts";
+import type { Proposal } from "../store/records/proposal.ts";
+import type { StoredReport } from "../store/records/work.ts";
+import type { RunStore } from "../store/run.ts";
+import type { Change, Check } from "../workspace/types.ts";
+import { changesOf, type RunRecords, type RunStatus, statusOf } from "./records.ts";
+
+/** A run in a list. It needs only the small documents. */
+export interface RunRow {
+  id: string;
+  status: RunStatus;
+  routine: string;
+  repo: string;
+  owner: string;
+  createdAt: string;
+  /** Why it failed or closed. */
+  error: Fault | undefined;
+  proposals: Proposal[];
+}
+
+/** A run as `--json` gives it. Scripts rely on these names. */
+export interface RunSummary extends RunRow {
+  version: number;
+  period: string | undefined;
+  startCommit: string | null;
+  missed: string[];
+  report: StoredReport | null;
+  changes: Change[];
+  setup: Check[];
+  checks: Check[];
+  notices: Notice[];
+  limits: Checkpoint["limits"];
+  spent: { timeMs: number; attempts: number };
+  waiting: Checkpoint["waiting"];
+}
+
+export function rowOfRun(run: RunStore): RunRow {
+  const checkpoint = run.checkpoint.read();
+  return toRow({ checkpoint, status: statusOf(run, checkpoint), proposals: run.proposals.read() });
+}
+
+function toRow({ checkpoint, status, proposals }: Pick<RunRecords, "checkpoint" | "status" | "proposals">): RunRow {
+  const { id, routine, repo, owner, createdAt, ending } = checkpoint;
+  return { id, status, routine, repo: repo.name, owner, createdAt, error: ending?.why, proposals };
+}
+
+export function summarise(records: RunRecords): RunSummary {
+  const { version, period, start, missed, limits, waiting } = records.checkpoint;
+  const { checks } = records.work;
+  return {
+    ...toRow(records),
+    version,
+    period,
+    startCommit: start?.commit ?? null,
+    missed,
+    report: records.reports.at(-1) ?? null,
+    changes: changesOf(records),
+    setup: checks.filter(({ stage }) => stage === "setup"),
+    checks: checks.filter(({ stage }) => stage === "check"),
+    notices: records.notices,
+    limits,
+    spent: { timeMs: records.spent.timeMs, attempts: records.spent.attempts },
+    waiting,
+  };
+}

@@ -1,0 +1,63 @@
+import { styleText } from "node:util";
+import { type Block, type Line, type Span, spansOf } from "../base/blocks.ts";
+import { safe, safeUrl, spanText } from "./plain.ts";
+
+export type Style = Parameters<typeof styleText>[0];
+
+/** Node 20's styleText does not look at where the text is going. */
+export function paint(style: Style, text: string, stream: NodeJS.WriteStream = process.stdout): string {
+  return stream.isTTY && stream.hasColors() ? styleText(style, text) : text;
+}
+
+export function toTerminal(blocks: Block[]): string {
+  return blocks.map(renderBlock).join("\n\n");
+}
+
+function renderBlock(block: Block): string {
+  switch (block.type) {
+    case "heading":
+      return paint(["bold", "underline"], safe(block.text));
+    case "text":
+      return terminalLine(block.text);
+    case "list":
+      return [
+        paint("bold", safe(block.title)),
+        ...block.items.map((item) => `  ${indent(terminalLine(item), 4)}`),
+      ].join("\n");
+    case "facts": {
+      const width = Math.max(...block.facts.map(([label]) => label.length)) + 2;
+      return block.facts
+        .map(([label, value]) => paint("bold", safe(label).padEnd(width)) + indent(terminalLine(value), width))
+        .join("\n");
+    }
+    case "code":
+      return `${paint("bold", safe(block.title))}\n${safe(block.text).trimEnd().replace(/^/gm, paint("dim", "  │ "))}`;
+  }
+}
+
+/** Later lines are set in, so that others' text cannot pose as a line of sereno's. */
+function indent(text: string, columns: number): string {
+  return text.replaceAll("\n", `\n${" ".repeat(columns)}`);
+}
+
+export function terminalLine(line: Line): string {
+  return spansOf(line).map(renderSpan).join("");
+}
+
+function renderSpan(span: Span): string {
+  const text = spanText(span);
+  if (typeof span === "string") return text.replace(/^[✓✗]/, (mark) => paint(mark === "✓" ? "green" : "red", mark));
+  if ("code" in span) return paint("cyan", text);
+  if ("strong" in span) return paint("bold", text);
+  if ("time" in span) return localTime(span.time);
+  const url = "url" in span && safeUrl(span.url);
+  return url ? `${text} ${paint("dim", `<${url}>`)}` : text;
+}
+
+/** In the reader's zone. By arithmetic, since a first use of Intl costs more than the rest of a command. */
+export function localTime(moment: string, unit: "minute" | "second" = "minute"): string {
+  const offset = -new Date(moment).getTimezoneOffset();
+  const wall = new Date(Date.parse(moment) + offset * 60_000).toISOString();
+  const hours = new Date(Math.abs(offset) * 60_000).toISOString().slice(11, 16);
+  return `${wall.slice(0, unit === "minute" ? 16 : 19).replace("T", " ")} ${offset === 0 ? "UTC" : (offset > 0 ? "+" : "-") + hours}`;
+}
