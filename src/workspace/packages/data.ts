@@ -27,3 +27,8 @@ export function lineAt(text: string, offset: number): number {
 export function badLockfile(place: string, cause: string): BadInput {
   return new BadInput(`${place}: ${cause}`, "Run your package manager's install to repair it, and commit the result.");
 }
+
+/** A count of `unit`s as milliseconds, unless it is zero or no number. */
+export function span(count: unknown, unit: number): number | undefined {
+  return Number(count) > 0 ? Number(count) * unit : undefined;
+}

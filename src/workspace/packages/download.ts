@@ -29,23 +29,26 @@ const CARRIED = [
   "strict-ssl",
 ];
 
+/** With a lockfile, only a move looks versions up, and it brings its own limit. */
+const AGE_LIMITS = ["min-release-age", "before"];
+
 /** Runs the package manager with the registries' tokens in its environment. `command` must run no package's code. */
 export async function download(
   tree: Tree,
   layout: Layout,
   connection: Connection,
-  { argv, env }: Command,
+  { argv, env, anonymous }: Command,
   options: { allowFailure?: boolean } = {},
 ): Promise<ExecResult> {
   const { hosts: registryHosts, ...route } = routes(connection);
   const { sandbox } = layout.repo;
   const hosts = [...registryHosts, ...(await lockedHosts(layout)), ...(sandbox === "off" ? [] : sandbox.hosts)];
-  const logins = connection.logins.filter(({ address }) => hosts.includes(address.split("/")[2] ?? ""));
+  const logins = connection.logins.filter(({ address }) => !anonymous && hosts.includes(address.split("/")[2] ?? ""));
   const narrowed = { ...connection, logins };
   const home = join(tree.path, layout.at(HOME));
-  const own = await tree.read(layout.at(NPMRC));
+  const own = await layout.text(NPMRC);
   const files = {
-    ...(own && { [NPMRC]: withoutConnection((await layout.text(NPMRC)) ?? "") }),
+    ...(own && { [NPMRC]: withoutConnection(own, layout.lockfile ? AGE_LIMITS : []) }),
     ...(await layout.manager.downloadFiles?.(layout, narrowed)),
     ...Object.fromEntries(Object.entries(homeFiles(narrowed, home)).map(([file, text]) => [`${HOME}/${file}`, text])),
   };
@@ -89,8 +92,8 @@ export function homeEnv({ logins }: Connection, home: string): Record<string, st
 }
 
 /** The project's own file would outrank the resolved settings, with variables that are not set and a proxy out of reach. */
-function withoutConnection(text: string): string {
-  const isDropped = (key: string): boolean => isConnectionKey(key) || key === "min-release-age" || key === "before";
+function withoutConnection(text: string, alsoDropped: string[]): string {
+  const isDropped = (key: string): boolean => isConnectionKey(key) || alsoDropped.includes(key);
   const lines = text.split(/\r?\n/);
   return lines.filter((line) => !Object.keys(parseNpmrc(line)).some(isDropped)).join("\n");
 }
@@ -113,9 +116,10 @@ const OUTAGE = new RegExp(
   [
     NO_NETWORK.source,
     /\b(ECONNREFUSED|ECONNRESET|ETIMEDOUT|ESOCKETTIMEDOUT|E[A-Z]+TIMEOUT|ERR_SOCKET_TIMEOUT)\b|socket hang up/.source,
-    /\b(E|ERR_PNPM_FETCH_|Response Code: |statusCode=| - )(429|5\d\d)\b/.source,
+    /\b(E|ERR_PNPM_FETCH_|Response Code: |HTTP |statusCode=| - )(429|5\d\d)\b/.source,
     /\b(429|5\d\d) (Too Many|Internal Server|Bad Gateway|Service Unavailable|Gateway Time)/.source,
-    /Connection(Refused|Closed)|FailedToOpenSocket|error sending request|trouble with your network/.source,
+    /Connection(Refused|Closed)|FailedToOpenSocket|error sending request|trouble with your network|: rate.?limit/
+      .source,
   ].join("|"),
 );
 

@@ -63,6 +63,7 @@ export async function readLayout(files: Files, repo: Repo): Promise<Layout | und
       "Name npm, pnpm, yarn or bun in packageManager.",
     );
   }
+  if (!lockfile && prefix) await refuseMember(files, repo, listed, at(MANIFEST));
   const { manager } = await managers[name]();
   return { repo, files, name, manager, version, root, lockfile, paths, at, text };
 }
@@ -79,6 +80,23 @@ export async function readManifests(layout: Layout, patterns: string[]): Promise
   const files = [...layout.paths].filter((file) => file.endsWith(`/${MANIFEST}`) && isMember(file));
   const members = files.map(async (file) => parseManifest((await layout.text(file)) ?? "{}", file, layout.at(file)));
   return [layout.root, ...(await Promise.all(members))];
+}
+
+/** A workspace's lockfile is at its root, and would be left behind by a change made in the member alone. */
+async function refuseMember(files: Files, repo: Repo, listed: string[], manifest: string): Promise<void> {
+  const roots = listed
+    .filter((path) => posix.basename(path) in LOCKFILES)
+    .map((path) => posix.dirname(path))
+    .filter((folder) => (folder === "." || manifest.startsWith(`${folder}/`)) && folder !== posix.dirname(manifest));
+  for (const folder of new Set(roots)) {
+    const outer = await readLayout(files, { ...repo, folder });
+    const members = outer ? await readManifests(outer, (await outer.manager.declarations(outer)).workspaces) : [];
+    if (!members.some(({ file }) => outer?.at(file) === manifest)) continue;
+    throw new BadInput(
+      `${posix.dirname(manifest)} is a workspace of the project in ${posix.join(folder, MANIFEST)}.`,
+      folder === "." ? "Remove `folder:` from sereno.yaml." : `Set \`folder: ${folder}\` in sereno.yaml.`,
+    );
+  }
 }
 
 async function readText(files: Files, path: string): Promise<string | undefined> {

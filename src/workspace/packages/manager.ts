@@ -4,11 +4,15 @@ import type { Layer } from "./npmrc.ts";
 import type { Connection } from "./registries.ts";
 import type { LockedPackage, Move, Project } from "./types.ts";
 
-export type ManagerName = Extract<Project["manager"], "npm">;
+export type ManagerName = Project["manager"];
 
 /** A new package manager is one more file in managers/ and one more line here. */
 export const managers: Record<ManagerName, () => Promise<{ manager: Manager }>> = {
   npm: () => import("./managers/npm.ts"),
+  pnpm: () => import("./managers/pnpm.ts"),
+  yarn: () => import("./managers/yarn.ts"),
+  berry: () => import("./managers/berry.ts"),
+  bun: () => import("./managers/bun.ts"),
 };
 
 /** Paths here are from the project's folder. */
@@ -28,6 +32,8 @@ export interface Manager {
   downloadFiles?(layout: Layout, connection: Connection): Promise<Record<string, string>>;
   /** A frozen install that runs none of the packages' code. */
   download(layout: Layout): Command;
+  /** The lockfile as that install needs to see it. */
+  lockForDownload?(text: string): string;
   /** What finishes the install, given what has scripts. */
   build(layout: Layout, scripts: InstallScripts): Build;
   /** Files besides the manifests that it may change unasked. They are put back. */
@@ -48,16 +54,19 @@ export interface Program {
 export interface Command {
   argv: string[];
   env?: Record<string, string>;
+  /** It runs the repository's own code, so it gets no token. */
+  anonymous?: boolean;
 }
 
 export interface Build {
-  /** Deleted first, for a manager that runs scripts only for what it has just put in place. */
-  remove?: string[];
+  /** Empties node_modules first, for a manager that runs scripts only for what it has just put in place. */
+  afresh?: boolean;
   commands: Command[];
 }
 
 export interface InstallScripts {
-  inDependencies: boolean;
+  /** The installed packages that have any, by their folders' names. */
+  dependencies: string[];
   /** The lifecycle scripts of the project's own manifests. */
   own: { manifest: Manifest; names: string[] }[];
 }
@@ -100,10 +109,12 @@ export interface Job {
   declared: Declarations;
   moves: Move[];
   edits: Edit[];
+  /** Overrides that force the transitive moves. Each selector matches the uses whose range allows the new version. */
+  pins: Record<string, string>;
   /** The packages locked before the move. */
   locked: LockedPackage[];
-  /** Nothing published after this may be added. */
-  before: Date | undefined;
+  /** Nothing younger may be added. Zero sets no limit. */
+  minimumAgeMs: number;
   /** Writes the manifests with pinned, final or original specs, undoing every `adjust`. */
   write(form: "pinned" | "final" | "original"): Promise<void>;
   /** Changes a file until the next `write`. */

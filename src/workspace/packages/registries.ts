@@ -76,7 +76,9 @@ export function routes({ registries }: Connection): { hosts: string[]; proxy: st
 function toLogin(address: string, fields: Record<string, string>, variable: string): Login[] {
   const { _authToken: token, _auth: auth, username, _password: password } = fields;
   const pair = username && password ? `${username}:${Buffer.from(password, "base64")}` : undefined;
-  const secret = token ?? auth ?? (pair && Buffer.from(pair).toString("base64"));
+  // Yarn and Bun also take `user:password` as it is.
+  const basic = auth ?? pair;
+  const secret = token ?? (basic?.includes(":") ? Buffer.from(basic).toString("base64") : basic);
   if (!secret) return [];
   registerSecret(secret);
   return [{ address, scheme: token ? "Bearer" : "Basic", secret, variable }];

@@ -1,5 +1,5 @@
 import { type Dirent, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { table } from "./data.ts";
 import type { InstallScripts } from "./manager.ts";
 import { MANIFEST, type Manifest } from "./manifest.ts";
@@ -19,23 +19,25 @@ export function findInstallScripts(folder: string, manifests: Manifest[]): Insta
     return { manifest, names: LIFECYCLE.filter((name) => scripts[name] || (name === "install" && buildsAddon)) };
   });
   return {
-    inDependencies: roots.some((root) => subfolders(join(root, "node_modules")).some(needsBuilding)),
+    dependencies: [...new Set(roots.flatMap((root) => toBuild(join(root, "node_modules"))))],
     own: own.filter(({ names }) => names.length > 0),
   };
 }
 
-function needsBuilding(folder: string): boolean {
-  const entries = entriesOf(folder);
-  if (!entries.some((entry) => entry.name === MANIFEST && entry.isFile())) {
-    return /\/@[^/]+$/.test(folder) && subfolders(folder).some(needsBuilding);
-  }
-  // A false match costs only a command that finds nothing to do.
-  return (
-    entries.some(({ name }) => name === "binding.gyp") ||
-    /"(pre|post)?install"\s*:/.test(readFileSync(join(folder, MANIFEST), "latin1")) ||
-    (entries.some(({ name }) => name === "node_modules") &&
-      subfolders(join(folder, "node_modules")).some(needsBuilding))
-  );
+function toBuild(modules: string): string[] {
+  const folders = subfolders(modules).flatMap((folder) => (/\/@[^/]+$/.test(folder) ? subfolders(folder) : folder));
+  return folders.flatMap((folder) => {
+    const files = entriesOf(folder).flatMap((entry) => (entry.isFile() || entry.isDirectory() ? entry.name : []));
+    // A false match costs only a command that finds nothing to do.
+    const hasScript =
+      files.includes(MANIFEST) &&
+      (files.includes("binding.gyp") ||
+        /"(pre|post)?install"\s*:/.test(readFileSync(join(folder, MANIFEST), "latin1")));
+    return [
+      ...(hasScript ? [relative(modules, folder)] : []),
+      ...(files.includes("node_modules") ? toBuild(join(folder, "node_modules")) : []),
+    ];
+  });
 }
 
 /** Links are not followed. */

@@ -66,12 +66,15 @@ async function install(tree: Tree, snapshot: Snapshot, repo: Repo, connection: C
   for (const file of [...manifests.map(({ file }) => file), ...(manager.rewrites ?? [])]) await scratch.keep(file);
   if (!layout.lockfile) await scratch.keep(manager.lockfile);
   try {
+    const text = layout.lockfile && (await layout.text(layout.lockfile));
+    const shown = text && manager.lockForDownload?.(text);
+    if (shown && shown !== text) await scratch.write(manager.lockfile, shown);
     await download(tree, layout, connection, manager.download(layout));
     if (connection.other["ignore-scripts"] === "true") return;
     const scripts = findInstallScripts(join(tree.path, layout.at(".")), manifests);
-    if (!scripts.inDependencies && scripts.own.length === 0) return;
+    if (scripts.dependencies.length === 0 && scripts.own.length === 0) return;
     const build = manager.build(layout, scripts);
-    for (const file of build.remove ?? []) await remove(tree, layout, file);
+    for (const { dir } of build.afresh ? manifests : []) await remove(tree, layout, join(dir, "node_modules"));
     for (const { argv, env } of build.commands) await tree.spawn(argv, { env });
   } finally {
     await scratch.restore();

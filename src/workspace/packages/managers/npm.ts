@@ -1,8 +1,10 @@
 import { posix } from "node:path";
-import { table } from "../data.ts";
+import { timestamp } from "../../../base/time.ts";
+import { type Table, table } from "../data.ts";
 import { withEntries } from "../json.ts";
 import type { Job, Manager } from "../manager.ts";
 import { MANIFEST, overridesIn, workspacePatterns } from "../manifest.ts";
+import type { Move } from "../types.ts";
 import { parseNpmLock } from "./npm-lock.ts";
 
 export const manager: Manager = {
@@ -23,19 +25,25 @@ export const manager: Manager = {
     npm_config_fetch_timeout: "45000",
   }),
   download: ({ lockfile }) => ({ argv: ["npm", lockfile ? "ci" : "install", "--ignore-scripts"] }),
-  build(_layout, { inDependencies, own }) {
-    const names = own.find(({ manifest }) => manifest.dir === "")?.names ?? [];
-    const inWorkspaces = own.some(({ manifest }) => manifest.dir !== "");
-    const rebuild = inDependencies || inWorkspaces ? [["npm", "rebuild"]] : [];
+  build(_layout, { dependencies, own }) {
+    const isRoot = ({ manifest }: (typeof own)[number]): boolean => manifest.dir === "";
+    const members = own.filter((one) => !isRoot(one)).map(({ manifest }) => `./${manifest.dir}`);
+    // With no names, `rebuild` would run the root's scripts too, ahead of those it depends on.
+    const names = [...dependencies, ...members];
+    const rebuild = names.length > 0 ? [["npm", "rebuild", "--", ...names]] : [];
     // With --ignore-scripts, `run` leaves out a script's pre and post, which are listed themselves.
-    const scripts = names.map((name) => ["npm", "run", name, "--if-present", "--ignore-scripts"]);
+    const scripts = (own.find(isRoot)?.names ?? []).map((name) =>
+      name === "install" && !table(own[0]?.manifest.data.scripts).install
+        ? ["npm", "exec", "--call", "node-gyp rebuild"]
+        : ["npm", "run", name, "--ignore-scripts"],
+    );
     return { commands: [...rebuild, ...scripts].map((argv) => ({ argv })) };
   },
   move,
 };
 
 async function move(job: Job): Promise<void> {
-  const { layout, edits, before } = job;
+  const { layout, edits, minimumAgeMs } = job;
   const originalText = (await layout.text(layout.lockfile ?? "")) ?? "{}";
   const original = table(JSON.parse(originalText));
   const version = Number(original.lockfileVersion ?? 1);
@@ -50,13 +58,18 @@ async function move(job: Job): Promise<void> {
   };
 
   await job.write("pinned");
-  // This selector matches each use whose range allows the new version.
-  const pins = job.moves.filter((move) => move.transitive).map(({ name, to }) => [`${name}@${to}`, to]);
-  if (pins.length > 0) await job.adjust(MANIFEST, (text) => withEntries(text, ["overrides"], Object.fromEntries(pins)));
-  await job.run({ argv, env: { ...env, ...(before && { npm_config_before: before.toISOString() }) } });
+  const hasPins = Object.keys(job.pins).length > 0;
+  if (hasPins) {
+    await job.adjust(MANIFEST, (text) => withEntries(text, ["overrides"], job.pins));
+    await job.editLock((text) => forget(text, job.moves));
+  }
+  await job.run({
+    argv,
+    env: { ...env, ...(minimumAgeMs > 0 && { npm_config_before: timestamp(Date.now() - minimumAgeMs) }) },
+  });
 
   // The older formats repeat ranges in other places, which only npm can put right.
-  const isRepeated = pins.length > 0 || edits.some(({ place }) => place.role === "override" || place.file !== MANIFEST);
+  const isRepeated = hasPins || edits.some(({ place }) => place.role === "override" || place.file !== MANIFEST);
   if (version < 3 && isRepeated) {
     await job.write("final");
     await job.run({ argv, env });
@@ -72,4 +85,11 @@ async function move(job: Job): Promise<void> {
     }
     return JSON.stringify(lock, null, /^[ \t]+/m.exec(originalText)?.[0]);
   });
+}
+
+/** npm applies a new override only to what it has to look up. */
+function forget(text: string, moves: Move[]): string {
+  const isOld = (key: string, { name = key.split("node_modules/").at(-1), version }: Table): boolean =>
+    moves.some((move) => move.transitive && move.name === name && move.from === version);
+  return JSON.stringify(JSON.parse(text, (key, value: unknown) => (isOld(key, table(value)) ? undefined : value)));
 }
