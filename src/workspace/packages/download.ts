@@ -1,12 +1,11 @@
 import { join } from "node:path";
 import { stringify } from "ini";
-import { Outage } from "../../base/problem.ts";
-import { clip } from "../../base/text.ts";
 import type { ExecResult, Tree } from "../types.ts";
 import { string, table } from "./data.ts";
-import type { Layout } from "./layout.ts";
+import { type Layout, readText } from "./layout.ts";
 import type { Command } from "./manager.ts";
 import { NPMRC, parseNpmrc } from "./npmrc.ts";
+import { blameRegistry } from "./outage.ts";
 import { type Connection, routes } from "./registries.ts";
 import { remove, Scratch } from "./scratch.ts";
 import { isConnectionKey } from "./settings.ts";
@@ -46,10 +45,11 @@ export async function download(
   const logins = connection.logins.filter(({ address }) => !anonymous && hosts.includes(address.split("/")[2] ?? ""));
   const narrowed = { ...connection, logins };
   const home = join(tree.path, layout.at(HOME));
-  const own = await layout.text(NPMRC);
+  const text = (file: string): Promise<string | undefined> => readText(tree, layout.at(file));
+  const own = await text(NPMRC);
   const files = {
     ...(own && { [NPMRC]: withoutConnection(own, layout.lockfile ? AGE_LIMITS : []) }),
-    ...(await layout.manager.downloadFiles?.(layout, narrowed)),
+    ...(await layout.manager.downloadFiles?.({ ...layout, text }, narrowed)),
     ...Object.fromEntries(Object.entries(homeFiles(narrowed, home)).map(([file, text]) => [`${HOME}/${file}`, text])),
   };
   const scratch = new Scratch(tree, layout);
@@ -57,10 +57,10 @@ export async function download(
     await remove(tree, layout, HOME);
     for (const [file, text] of Object.entries(files)) await scratch.write(file, text);
     const result = await tree.spawn(argv, { ...options, ...route, hosts, env: { ...homeEnv(narrowed, home), ...env } });
-    if (result.exitCode !== 0) throwIfOutage(result.output);
+    if (result.exitCode !== 0) blameRegistry(result.output);
     return result;
   } catch (error) {
-    throwIfOutage(string(table(error).output) ?? "");
+    blameRegistry(string(table(error).output) ?? "");
     throw error;
   } finally {
     await scratch.restore();
@@ -109,26 +109,4 @@ async function lockedHosts(layout: Layout): Promise<string[]> {
   // GitHub's package registry redirects each download.
   if ([...hosts].some((host) => host.endsWith(".pkg.github.com"))) hosts.add("*.githubusercontent.com");
   return [...hosts];
-}
-
-const NO_NETWORK = /\b(ENOTFOUND|EAI_AGAIN|ENETDOWN|ENETUNREACH|EHOSTUNREACH)\b/;
-const OUTAGE = new RegExp(
-  [
-    NO_NETWORK.source,
-    /\b(ECONNREFUSED|ECONNRESET|ETIMEDOUT|ESOCKETTIMEDOUT|E[A-Z]+TIMEOUT|ERR_SOCKET_TIMEOUT)\b|socket hang up/.source,
-    /\b(E|ERR_PNPM_FETCH_|Response Code: |HTTP |statusCode=| - )(429|5\d\d)\b/.source,
-    /\b(429|5\d\d) (Too Many|Internal Server|Bad Gateway|Service Unavailable|Gateway Time)/.source,
-    /Connection(Refused|Closed)|FailedToOpenSocket|error sending request|trouble with your network|: rate.?limit/
-      .source,
-  ].join("|"),
-);
-
-export function throwIfOutage(output: string): void {
-  // A warning may tell of a retry that then worked.
-  const line = output.split("\n").find((text) => OUTAGE.test(text) && !/^\W*warn/i.test(text));
-  if (!line) return;
-  throw new Outage(`The package registry is not answering: ${clip(line.trim(), 300)}`, {
-    code: "registry",
-    offline: NO_NETWORK.test(line),
-  });
 }

@@ -99,7 +99,7 @@ async function refuseMember(files: Files, repo: Repo, listed: string[], manifest
   }
 }
 
-async function readText(files: Files, path: string): Promise<string | undefined> {
+export async function readText(files: Pick<Files, "read">, path: string): Promise<string | undefined> {
   const bytes = await files.read(path);
   if (bytes && bytes.length > LARGEST_FILE) {
     throw new BadInput(

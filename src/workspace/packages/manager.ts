@@ -18,8 +18,6 @@ export const managers: Record<ManagerName, () => Promise<{ manager: Manager }>> 
 /** Paths here are from the project's folder. */
 export interface Manager {
   command: string;
-  /** The lockfile that it writes for a project with none. */
-  lockfile: string;
   /** Which program to run. Undefined means whichever is on PATH. */
   program(layout: Layout): Promise<Program | undefined>;
   declarations(layout: Layout): Promise<Declarations>;

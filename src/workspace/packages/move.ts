@@ -1,9 +1,8 @@
 import { Problem } from "../../base/problem.ts";
-import { decodeText } from "../../base/text.ts";
 import type { Tree } from "../types.ts";
 import { download } from "./download.ts";
 import { inFormOf, plainLines, replaceValues } from "./form.ts";
-import { readLayout } from "./layout.ts";
+import { readLayout, readText } from "./layout.ts";
 import type { Edit, Job } from "./manager.ts";
 import { faultsOf, planEdits, Refusal } from "./plan.ts";
 import { type Survey, survey } from "./project.ts";
@@ -68,10 +67,7 @@ async function apply(tree: Tree, start: Survey, moves: Move[], before: Date | un
   const { lockfile, manager } = layout;
   const edits = moves.flatMap((move) => planEdits(start, move));
   const scratch = new Scratch(tree, layout);
-  const read = async (file: string): Promise<string | undefined> => {
-    const bytes = await tree.read(layout.at(file));
-    return bytes && decodeText(bytes);
-  };
+  const read = (file: string): Promise<string | undefined> => readText(tree, layout.at(file));
   const write: Job["write"] = async (form) => {
     await scratch.restore();
     if (form !== "original") await writeEdits(scratch, edits, form);

@@ -47,6 +47,11 @@ export function faultsOf(before: Project, after: Project, move: Move): string[] 
   const faults = after.dependencies
     .filter((dependency) => moved.has(id(dependency)) && dependency.locked !== to)
     .map(({ manifest, locked }) => `${manifest} got ${name} ${locked ?? "unlocked"} instead of ${to}.`);
+  // npm and Bun may only warn of a peer whose range no longer holds, and leave a lockfile that installs badly.
+  const known = unmetNeeds(before, name);
+  for (const [pkg, range] of unmetNeeds(after, name)) {
+    if (!known.has(pkg)) faults.push(`${pkg} needs ${name} ${range}, which rules out ${to}.`);
+  }
   if (!move.transitive) return faults;
 
   const versionsIn = ({ locked }: Project): string[] => locked.flatMap((pkg) => (pkg.name === name ? pkg.version : []));
@@ -56,6 +61,17 @@ export function faultsOf(before: Project, after: Project, move: Move): string[] 
     faults.push(`${name} was to move from ${from} to ${to}, but the lockfile has ${versionsIn(after).join(" and ")}.`);
   }
   return faults;
+}
+
+/** By package, the range it asks of `name` that the locked version is outside. An override may mean that. */
+function unmetNeeds({ locked, overrides }: Project, name: string): Map<string, string> {
+  if (overrides.some((override) => override.name === name)) return new Map();
+  const unmet = locked.flatMap((pkg) =>
+    pkg.needs.flatMap(({ name: needed, version, range = "*" }): [string, string][] =>
+      needed === name && range !== "*" && !allows(range, version) ? [[pkg.name, range]] : [],
+    ),
+  );
+  return new Map(unmet);
 }
 
 function isAt({ name, locked, range }: Dependency, move: Move): boolean {

@@ -9,10 +9,11 @@ import { BadInput } from "../../base/problem.ts";
 import { scrub } from "../../base/scrub.ts";
 import { shellWord, slug } from "../../base/text.ts";
 import { string, strings, table } from "./data.ts";
-import { homeEnv, homeFiles, throwIfOutage } from "./download.ts";
+import { homeEnv, homeFiles } from "./download.ts";
 import type { Layout } from "./layout.ts";
 import type { Program } from "./manager.ts";
 import { MANIFEST } from "./manifest.ts";
+import { blameRegistry } from "./outage.ts";
 import type { Connection } from "./registries.ts";
 
 /** Commands by name, each a file to run, and the folder that holds what they need. */
@@ -150,7 +151,7 @@ async function fetchProgram(
     const { failed, all = "" } = await execa("npm", ["install", wanted, `--prefix=${draft}`, ...flags], options);
     await rm(home, { recursive: true });
     if (failed) {
-      throwIfOutage(scrub(all));
+      blameRegistry(scrub(all));
       throw new BadInput(
         `${layout.at(MANIFEST)} needs ${wanted}, which is not on PATH and could not be had from ${url}.\n${scrub(all).split("\n").slice(0, 2).join("\n")}`,
         "Install that version, or correct packageManager.",

@@ -64,11 +64,10 @@ async function install(tree: Tree, snapshot: Snapshot, repo: Repo, connection: C
   const manifests = await readManifests(layout, (await manager.declarations(layout)).workspaces);
   const scratch = new Scratch(tree, layout);
   for (const file of [...manifests.map(({ file }) => file), ...(manager.rewrites ?? [])]) await scratch.keep(file);
-  if (!layout.lockfile) await scratch.keep(manager.lockfile);
   try {
-    const text = layout.lockfile && (await layout.text(layout.lockfile));
-    const shown = text && manager.lockForDownload?.(text);
-    if (shown && shown !== text) await scratch.write(manager.lockfile, shown);
+    if (layout.lockfile && manager.lockForDownload) {
+      await scratch.write(layout.lockfile, manager.lockForDownload((await layout.text(layout.lockfile)) ?? ""));
+    }
     await download(tree, layout, connection, manager.download(layout));
     if (connection.other["ignore-scripts"] === "true") return;
     const scripts = findInstallScripts(join(tree.path, layout.at(".")), manifests);

@@ -5,7 +5,7 @@ import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeEach, onTestFinished, vi } from "vitest";
 import { repo as repoSchema } from "../../../src/config/schema.ts";
-import { moveVersions, readProject } from "../../../src/workspace/packages/public.ts";
+import { type MoveResult, moveVersions, readProject } from "../../../src/workspace/packages/public.ts";
 import { startRegistry } from "../../stand-ins/registry.ts";
 import { commit, git, makeWorkspace, tempDir, writeFiles } from "../fixtures.ts";
 
@@ -133,7 +133,7 @@ export async function open({ source }, settings = {}) {
   const { workspace, clone, start, repo } = opened;
   const project = await readProject(clone.snapshot(start.commit), repo);
   const move = async (...moves) => {
-    let result;
+    let result: MoveResult;
     const change = await workspace.change("move", "Move", async (tree) => {
       result = await moveVersions(tree, project, moves, { before: THREE_DAYS_AGO });
     });

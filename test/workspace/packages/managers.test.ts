@@ -173,9 +173,9 @@ describe.each(EVERY)("%s", (name) => {
     expect((await check(checks, change.commit)).failure).toBeUndefined();
   });
 
-  // Yarn classic tries the other two again for twelve seconds, and has no setting for that.
-  const faults = name === "yarn" ? [{ retryAfter: 1 }] : [{ status: 503 }, { retryAfter: 1 }, "down"];
-  test.each(faults)("takes a registry that answers %j for an outage", async (fault) => {
+  // One kind each: outage.test.ts has what every manager prints for the others.
+  const fault = { npm: { status: 503 }, pnpm10: "down", pnpm12: { status: 502 } }[name] ?? { retryAfter: 3600 };
+  test(`takes a registry that answers ${JSON.stringify(fault)} for an outage`, async () => {
     const made = await makeProject(name, { a: THREE }, { dependencies: { a: "^1.0.0" } });
     const { move, check } = await open(made);
     made.registry.faults.add({ on: "*", fault });

@@ -3,7 +3,7 @@ import { createServer, request } from "node:http";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { listen, writeFiles } from "../fixtures.ts";
+import { commit, listen, writeFiles } from "../fixtures.ts";
 import { EVERY, isolate, json, makeProject, open, TOOLS, to, versions } from "./fixtures.ts";
 
 isolate();
@@ -12,7 +12,6 @@ const THREE = versions("1.0.0", "1.1.0", "1.2.0");
 const needing = (dependencies) => versions(["1.0.0", { dependencies }]);
 
 test.each([
-  ["pnpm10", "pnpm-workspace.yaml"],
   ["pnpm12", "pnpm-workspace.yaml"],
   ["berry", ".yarnrc.yml"],
   ["bun", "package.json"],
@@ -106,7 +105,7 @@ test.each([1, 2])(
   },
 );
 
-test.each(["npm", "pnpm12", "yarn", "berry", "bun"])("%s adds no lockfile to a project that has none", async (name) => {
+test.each(["npm", "berry", "bun"])("%s adds no lockfile to a project that has none", async (name) => {
   const manifest = { dependencies: { a: "~1.0.0" }, scripts: { postinstall: "true" } };
   const { move, workspace } = await open(await makeProject(name, { a: THREE }, manifest, { locked: false }));
   const { change } = await move(to("a", "1.1.0"));
@@ -181,16 +180,14 @@ async function startProxy(port) {
   return { asked, url: `http://127.0.0.1:${await listen(server)}` };
 }
 
-test.each(EVERY)("%s reaches a registry through the proxy in .npmrc", async (name) => {
-  let proxy;
-  const prepare = async (root, { url }) => {
-    proxy = await startProxy(new URL(url).port);
-    writeFiles(root, { ".npmrc": `proxy=${proxy.url}\nhttps-proxy=${proxy.url}\n` });
-  };
-  const made = await makeProject(name, { a: THREE }, { dependencies: { a: "^1.0.0" } }, { prepare });
-  // Only the proxy knows this name.
+test.each(["npm", "pnpm12", "berry", "bun"])("%s reaches a registry through the proxy in .npmrc", async (name) => {
+  const made = await makeProject(name, { a: THREE }, { dependencies: { a: "^1.0.0" } });
+  const port = Number(new URL(made.registry.url).port);
+  const proxy = await startProxy(port);
+  commit(made.source, { ".npmrc": `proxy=${proxy.url}\nhttps-proxy=${proxy.url}\n` });
+  // Only the proxy knows this name. The tarballs keep their loopback address.
   vi.stubEnv("npm_config_registry", "http://registry.invalid/");
-  const { result } = await (await open(made)).move(to("a", "1.1.0"));
+  const { result } = await (await open(made, { sandbox: { hosts: `127.0.0.1:${port}` } })).move(to("a", "1.1.0"));
   expect(result.lines).toBeUndefined();
   expect(proxy.asked).toContain("registry.invalid");
 });

@@ -25,7 +25,6 @@ const REPLACED = [...Object.keys({ ...LOGIN, ...ROUTE }), "npmScopes", "npmRegis
 
 export const manager: Manager = {
   command: "yarn",
-  lockfile: YARN_LOCK,
   rewrites: [YARNRC],
   async program(layout) {
     const format = Number(/^__metadata:\s+version: (\d+)/m.exec((await layout.text(YARN_LOCK)) ?? "")?.[1] ?? 8);
@@ -55,7 +54,8 @@ export const manager: Manager = {
     YARN_NPM_REGISTRY_SERVER: registry,
     YARN_IGNORE_PATH: "1",
     YARN_ENABLE_TELEMETRY: "false",
-    YARN_HTTP_RETRY: "1",
+    // A retry would wait as long as Retry-After says.
+    YARN_HTTP_RETRY: "0",
     YARN_HTTP_TIMEOUT: "45000",
   }),
   async downloadFiles(layout, connection) {

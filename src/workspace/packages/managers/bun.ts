@@ -16,7 +16,6 @@ const INSTALL = ["bun", "install", `--backend=${process.platform === "darwin" ? 
 
 export const manager: Manager = {
   command: "bun",
-  lockfile: "bun.lock",
   program: async () => ({ package: "bun", fits: ">=1.2" }),
   async declarations(layout) {
     const { data } = layout.root;
@@ -39,7 +38,8 @@ export const manager: Manager = {
   parseLock: parseBunLock,
   env: (cacheDir) => ({
     BUN_INSTALL_CACHE_DIR: join(cacheDir, "bun"),
-    BUN_CONFIG_HTTP_RETRY_COUNT: "1",
+    // A retry would wait as long as Retry-After says.
+    BUN_CONFIG_HTTP_RETRY_COUNT: "0",
     DO_NOT_TRACK: "1",
   }),
   async downloadFiles(layout): Promise<Record<string, string>> {

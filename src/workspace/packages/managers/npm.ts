@@ -9,7 +9,6 @@ import { parseNpmLock } from "./npm-lock.ts";
 
 export const manager: Manager = {
   command: "npm",
-  lockfile: "package-lock.json",
   program: async ({ version }) => (version ? { package: "npm", fits: "*" } : undefined),
   declarations: async ({ root }) => ({
     workspaces: workspacePatterns(root),

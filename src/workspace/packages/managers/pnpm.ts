@@ -15,7 +15,6 @@ const LOCKFILE = "pnpm-lock.yaml";
 
 export const manager: Manager = {
   command: "pnpm",
-  lockfile: LOCKFILE,
   rewrites: [WORKSPACE],
   async program(layout) {
     const isOld = /^lockfileVersion: '?6/.test((await layout.text(LOCKFILE)) ?? "");

@@ -11,7 +11,6 @@ const INSTALL = ["yarn", "install", "--non-interactive", "--no-progress", "--net
 
 export const manager: Manager = {
   command: "yarn",
-  lockfile: YARN_LOCK,
   async program(layout) {
     const file = parseYarnrc((await layout.text(YARNRC)) ?? "")["yarn-path"];
     return { package: "yarn", fits: "1", file: file && join(file) };
