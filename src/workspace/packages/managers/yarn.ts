@@ -4,7 +4,7 @@ import type { Manager } from "../manager.ts";
 import { MANIFEST, overridesIn, workspacePatterns } from "../manifest.ts";
 import { settingsFiles } from "../npmrc.ts";
 import { isConnectionKey } from "../settings.ts";
-import { moveWithYarn, parseYarnLock, YARN_LOCK } from "./yarn-lock.ts";
+import { moveWithYarn, parseYarnLock } from "./yarn-lock.ts";
 
 const YARNRC = ".yarnrc";
 const INSTALL = ["yarn", "install", "--non-interactive", "--no-progress", "--network-timeout", "30000"];
