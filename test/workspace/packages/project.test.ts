@@ -83,6 +83,11 @@ snapshots: { a@1.0.0(t@2.0.0): { dependencies: { t: 2.0.0 } }, t@2.0.0: {} }`;
   }
 });
 
+test("Berry's npm:latest is a tag", async () => {
+  const lock = `${BERRY_LOCK}"a@npm:latest":\n  version: 1.0.0\n  resolution: "a@npm:1.0.0"\n`;
+  expect(lockedIn(await read({ "package.json": {}, "yarn.lock": lock }))).toEqual(["a@1.0.0"]);
+});
+
 test("a fingerprint changes when an entry is rewritten at the same version", async () => {
   const fingerprint = async (entry) => {
     const packages = { "node_modules/n": { version: "1.0.0", ...entry } };

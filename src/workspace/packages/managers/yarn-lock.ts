@@ -26,7 +26,9 @@ export function parseYarnLock(text: string, file: string, { places }: Declaratio
     const version = string(raw.version);
     for (const request of header.split(/, */)) {
       const spec = parseSpec(...splitName(request));
-      if (spec && isVersion(version)) requests.set(request, { name: spec.name, version, raw });
+      // To Berry `npm:latest` is a tag and not an alias, so its own word on the name comes first.
+      const name = splitName(string(raw.resolution) ?? "")[0] || spec?.name;
+      if (spec && name && isVersion(version)) requests.set(request, { name, version, raw });
     }
   }
   const exactly = (key: string, spec: string): Entry | undefined =>
@@ -94,7 +96,6 @@ function isEntry(block: string): boolean {
 
 /** Each request in a block's header, with the rest of the block. A very long header is written `? key` and `: value`. */
 function requestsOf(block: string): [string, string][] {
-  const [, header = "", body = ""] =
-    /^(.*?):(\n.*)$/s.exec(block.replace(/^\? (.*)\n: ?/, "$1:\n  ").replace(":\n  \n", ":\n")) ?? [];
+  const [, header = "", body = ""] = /^(?:\? )?(.*?)\n?:(\n.*)$/s.exec(block) ?? [];
   return header.split(", ").map((request) => [request.replace(/^"|"$/g, ""), body]);
 }

@@ -2,9 +2,9 @@ import { join } from "node:path";
 import { HOME } from "../download.ts";
 import type { Manager } from "../manager.ts";
 import { MANIFEST, overridesIn, workspacePatterns } from "../manifest.ts";
-import { settingsFiles } from "../npmrc.ts";
+import { PUBLIC_REGISTRY, settingsFiles } from "../npmrc.ts";
 import { isConnectionKey } from "../settings.ts";
-import { moveWithYarn, parseYarnLock } from "./yarn-lock.ts";
+import { moveWithYarn, parseYarnLock, YARN_LOCK } from "./yarn-lock.ts";
 
 const YARNRC = ".yarnrc";
 const INSTALL = ["yarn", "install", "--non-interactive", "--no-progress", "--network-timeout", "30000"];
@@ -46,7 +46,14 @@ export const manager: Manager = {
     afresh: dependencies.length > 0 || own.some(({ manifest }) => manifest.dir !== ""),
     commands: [{ argv: [...INSTALL, "--frozen-lockfile", "--offline"] }],
   }),
-  move: (job) => moveWithYarn(job, { argv: [...INSTALL, "--ignore-scripts"] }),
+  async move(job) {
+    await moveWithYarn(job, { argv: [...INSTALL, "--ignore-scripts"] });
+    // Yarn's default is its own name for the public registry. A lockfile that uses only that name keeps to it.
+    const original = (await job.layout.text(YARN_LOCK)) ?? "";
+    const [alias] = /https:\/\/\w+\.yarnpkg\.com\//.exec(original) ?? [];
+    if (alias && !original.includes(PUBLIC_REGISTRY))
+      await job.editLock((text) => text.replaceAll(PUBLIC_REGISTRY, alias));
+  },
 };
 
 function parseYarnrc(text: string): Record<string, string> {
