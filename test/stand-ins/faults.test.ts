@@ -77,7 +77,7 @@ test("OSV pages ids, gives details and records the names asked", async () => {
 
 test("every stand-in starts and stops in a plain Node script", async () => {
   const script = `import { createJiti } from "jiti";
-    for (const name of ["Slack", "Osv", "Receiver", "Registry"]) {
+    for (const name of ["Slack", "GitHub", "Osv", "Receiver", "Registry"]) {
       const module = await createJiti(process.cwd() + "/").import("./" + name.toLowerCase() + ".ts");
       await (await module["start" + name]({ catalogue: {} })).close();
     }
