@@ -24,7 +24,7 @@ async function commitJson(repo: Repo, sha: string): Promise<object> {
 }
 
 function checkJson(repo: Repo, check: Signal): object {
-  const { id, sha, name, state, text = null, at } = check;
+  const { id, sha, name, state, text, at } = check;
   const [url, page] = [apiOf(repo, `/check-runs/${id}`), pageOf(repo, `/runs/${id}`)];
   return {
     ...{ ...ids(id), name, head_sha: sha, url, html_url: page, details_url: page, started_at: at },
@@ -32,13 +32,19 @@ function checkJson(repo: Repo, check: Signal): object {
       ? { status: state, conclusion: null, completed_at: null }
       : { status: "completed", conclusion: state, completed_at: at }),
     ...{ ...all("external_id check_suite app", null), pull_requests: [] },
-    output: { title: text && name, summary: text, text: null, annotations_count: 0, ...links(url, "annotations") },
+    output: {
+      title: text ? name : null,
+      summary: text ?? null,
+      text: null,
+      annotations_count: 0,
+      ...links(url, "annotations"),
+    },
   };
 }
 
-function statusJson(repo: Repo, { id, sha, name, state, text = null, at }: Signal): object {
+function statusJson(repo: Repo, { id, sha, name, state, text, at }: Signal): object {
   return {
-    ...{ ...ids(id), context: name, state, description: text, url: apiOf(repo, `/statuses/${sha}`) },
+    ...{ ...ids(id), context: name, state, description: text ?? null, url: apiOf(repo, `/statuses/${sha}`) },
     ...{ ...all("target_url avatar_url", null), ...all("created_at updated_at", at) },
   };
 }
