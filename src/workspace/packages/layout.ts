@@ -50,7 +50,8 @@ export async function readLayout(files: Files, repo: Repo): Promise<Layout | und
     return texts.get(file);
   };
 
-  const rootText = await text(MANIFEST);
+  // Each read is a round trip to git, so those that will be needed go together.
+  const [rootText] = await Promise.all([MANIFEST, ".npmrc", ...Object.keys(LOCKFILES)].map(text));
   if (rootText === undefined) return undefined;
   const root = parseManifest(rootText, MANIFEST, at(MANIFEST));
   const present = Object.entries({ ...LOCKFILES, ...SETTINGS_FILES }).filter(([file]) => paths.has(file));

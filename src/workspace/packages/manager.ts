@@ -31,7 +31,7 @@ export interface Manager {
   /** A frozen install that runs none of the packages' code. */
   download(layout: Layout): Command;
   /** The lockfile as that install needs to see it. */
-  lockForDownload?(text: string): string;
+  lockForDownload?(text: string, connection: Connection, cacheDir: string): string;
   /** What finishes the install, given what has scripts. */
   build(layout: Layout, scripts: InstallScripts): Build;
   /** Files besides the manifests that it may change unasked. They are put back. */

@@ -66,7 +66,9 @@ async function install(tree: Tree, snapshot: Snapshot, repo: Repo, connection: C
   for (const file of [...manifests.map(({ file }) => file), ...(manager.rewrites ?? [])]) await scratch.keep(file);
   try {
     if (layout.lockfile && manager.lockForDownload) {
-      await scratch.write(layout.lockfile, manager.lockForDownload((await layout.text(layout.lockfile)) ?? ""));
+      const text = (await layout.text(layout.lockfile)) ?? "";
+      const shown = manager.lockForDownload(text, connection, tree.cacheDir);
+      if (shown !== text) await scratch.write(layout.lockfile, shown);
     }
     await download(tree, layout, connection, manager.download(layout));
     if (connection.other["ignore-scripts"] === "true") return;

@@ -158,6 +158,18 @@ test("an install with no scripts is one command, and a stale lockfile fails it",
   expect((await stale.check(["true"])).failure).toMatchObject({ stage: "setup" });
 });
 
+test("a lockfile with no addresses keeps none, and its second install asks the registry nothing", async () => {
+  const flags = ["--omit-lockfile-registry-resolved"];
+  const made = await makeProject("npm", { "@scope/a": THREE }, { dependencies: { "@scope/a": "1.0.0" } }, { flags });
+  const { move, check } = await open(made);
+  const { change, text } = await move(to("@scope/a", "1.1.0"));
+  expect(await text("package-lock.json")).not.toContain("resolved");
+  await check(["true"], change.commit);
+  made.registry.faults.add({ on: "*", fault: "down" });
+  const checks = ["test -d node_modules/@scope/a", "git diff --exit-code"];
+  expect((await check(checks, change.commit)).failure).toBeUndefined();
+});
+
 /** A proxy that takes every request to the registry on `port`. */
 async function startProxy(port) {
   const asked = [];

@@ -1,9 +1,11 @@
-import { posix } from "node:path";
+import { existsSync } from "node:fs";
+import { join, posix } from "node:path";
 import { timestamp } from "../../../base/time.ts";
-import { type Table, table } from "../data.ts";
-import { withEntries } from "../json.ts";
+import { string, type Table, table } from "../data.ts";
+import { parseJson, withEntries } from "../json.ts";
 import type { Job, Manager } from "../manager.ts";
 import { MANIFEST, overridesIn, workspacePatterns } from "../manifest.ts";
+import type { Connection } from "../registries.ts";
 import type { Move } from "../types.ts";
 import { parseNpmLock } from "./npm-lock.ts";
 
@@ -24,6 +26,7 @@ export const manager: Manager = {
     npm_config_fetch_timeout: "45000",
   }),
   download: ({ lockfile }) => ({ argv: ["npm", lockfile ? "ci" : "install", "--ignore-scripts"] }),
+  lockForDownload: withCachedAddresses,
   build(_layout, { dependencies, own }) {
     const isRoot = ({ manifest }: (typeof own)[number]): boolean => manifest.dir === "";
     const members = own.filter((one) => !isRoot(one)).map(({ manifest }) => `./${manifest.dir}`);
@@ -91,4 +94,25 @@ function forget(text: string, moves: Move[]): string {
   const isOld = (key: string, { name = key.split("node_modules/").at(-1), version }: Table): boolean =>
     moves.some((move) => move.transitive && move.name === name && move.from === version);
   return JSON.stringify(JSON.parse(text, (key, value: unknown) => (isOld(key, table(value)) ? undefined : value)));
+}
+
+/**
+ * For an entry with no address npm asks the registry twice, even if it has the package. With any address it goes by
+ * the hash alone, so the usual one is given to those that are in its cache.
+ */
+function withCachedAddresses(text: string, { registryFor }: Connection, cacheDir: string): string {
+  if (/"resolved": *"http/.test(text)) return text;
+  const lock = parseJson(text, "package-lock.json");
+  for (const [folder, value] of Object.entries(table(table(lock).packages))) {
+    const entry = table(value);
+    const [, hash] = /^sha512-(\S+)$/.exec(string(entry.integrity) ?? "") ?? [];
+    if (!hash || entry.resolved) continue;
+    const file = Buffer.from(hash, "base64")
+      .toString("hex")
+      .replace(/^(..)(..)/, "$1/$2/");
+    if (!existsSync(join(cacheDir, "npm/_cacache/content-v2/sha512", file))) continue;
+    const name = string(entry.name) ?? folder.replace(/.*node_modules\//, "");
+    entry.resolved = `${registryFor(name).url}${name}/-/${posix.basename(name)}-${entry.version}.tgz`;
+  }
+  return JSON.stringify(lock);
 }
