@@ -41,7 +41,7 @@ export async function download(
 ): Promise<ExecResult> {
   const { hosts: registryHosts, ...route } = routes(connection);
   const { sandbox } = layout.repo;
-  const hosts = [...registryHosts, ...(await lockedHosts(layout)), ...(sandbox === "off" ? [] : sandbox.hosts)];
+  const hosts = [...registryHosts, ...(await connection.lockedHosts()), ...(sandbox === "off" ? [] : sandbox.hosts)];
   const logins = connection.logins.filter(({ address }) => !anonymous && hosts.includes(address.split("/")[2] ?? ""));
   const narrowed = { ...connection, logins };
   const home = join(tree.path, layout.at(HOME));
@@ -96,17 +96,4 @@ function withoutConnection(text: string, alsoDropped: string[]): string {
   const isDropped = (key: string): boolean => isConnectionKey(key) || alsoDropped.includes(key);
   const lines = text.split(/\r?\n/);
   return lines.filter((line) => !Object.keys(parseNpmrc(line)).some(isDropped)).join("\n");
-}
-
-const LOCKED_ADDRESS =
-  /(?:resolved|resolution|tarball|repo|\[)"?:? ?"?(?:[^\s"]*@|[^\s"]*", ")?(?:git\+)?https?:\/\/([\w.-]+(?::\d+)?)\//g;
-
-/** The hosts that the committed lockfile downloads from. */
-async function lockedHosts(layout: Layout): Promise<string[]> {
-  const text = (layout.lockfile && (await layout.text(layout.lockfile))) ?? "";
-  const hosts = new Set([...text.matchAll(LOCKED_ADDRESS)].flatMap(([, host]) => host ?? []));
-  if (/git@github\.com|@github:/.test(text) || hosts.has("github.com")) hosts.add("codeload.github.com");
-  // GitHub's package registry redirects each download.
-  if ([...hosts].some((host) => host.endsWith(".pkg.github.com"))) hosts.add("*.githubusercontent.com");
-  return [...hosts];
 }

@@ -1,5 +1,4 @@
 import { posix } from "node:path";
-import { MEBIBYTE } from "../../base/files.ts";
 import { BadInput } from "../../base/problem.ts";
 import { decodeText } from "../../base/text.ts";
 import type { Repo } from "../../config/schema.ts";
@@ -8,8 +7,6 @@ import { type Manager, type ManagerName, managers } from "./manager.ts";
 import { MANIFEST, type Manifest, parseManifest } from "./manifest.ts";
 import { splitName } from "./specs.ts";
 import type { Files } from "./types.ts";
-
-const LARGEST_FILE = 64 * MEBIBYTE;
 
 /** With several, and no manager named, the first wins. */
 const LOCKFILES: Record<string, string> = {
@@ -102,12 +99,6 @@ async function refuseMember(files: Files, repo: Repo, listed: string[], manifest
 
 export async function readText(files: Pick<Files, "read">, path: string): Promise<string | undefined> {
   const bytes = await files.read(path);
-  if (bytes && bytes.length > LARGEST_FILE) {
-    throw new BadInput(
-      `${path} is larger than the limit of ${LARGEST_FILE / MEBIBYTE} MiB.`,
-      "Check that it is the right file.",
-    );
-  }
   return bytes && decodeText(bytes);
 }
 

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { readTextFile } from "../../base/files.ts";
@@ -19,6 +20,8 @@ export interface Connection {
   layers: Layer[];
   minimumAgeMs: number | undefined;
   registryFor(name: string): Registry;
+  /** The hosts that the lockfile downloads from. */
+  lockedHosts(): Promise<string[]>;
 }
 
 export interface Login {
@@ -26,7 +29,7 @@ export interface Login {
   address: string;
   scheme: "Bearer" | "Basic";
   secret: string;
-  /** The variable that carries the secret into a download. */
+  /** The variable that carries the secret into a download. It is random, so that no settings file can name it. */
   variable: string;
 }
 
@@ -35,7 +38,7 @@ export async function readConnection(layout: Layout): Promise<Connection> {
   const { registries: urls, credentials, other } = resolveSettings(layers);
   const logins = [...credentials]
     .sort(([a], [b]) => b.length - a.length)
-    .flatMap(([address, fields], index) => toLogin(address, fields, `REGISTRY_LOGIN_${index}`));
+    .flatMap(([address, fields]) => toLogin(address, fields));
   const describe = (url: string): Registry => {
     const login = loginFor(logins, url);
     return {
@@ -54,6 +57,7 @@ export async function readConnection(layout: Layout): Promise<Connection> {
     logins,
     other,
     layers,
+    lockedHosts: () => lockedHosts(layout),
     minimumAgeMs: days > 0 ? days * DAY : undefined,
     registryFor: (name) => (name.startsWith("@") && registries.get(name.split("/")[0] ?? "")) || fallback,
   };
@@ -73,7 +77,7 @@ export function routes({ registries }: Connection): { hosts: string[]; proxy: st
   };
 }
 
-function toLogin(address: string, fields: Record<string, string>, variable: string): Login[] {
+function toLogin(address: string, fields: Record<string, string>): Login[] {
   const { _authToken: token, _auth: auth, username, _password: password } = fields;
   const pair = username && password ? `${username}:${Buffer.from(password, "base64")}` : undefined;
   // Yarn and Bun also take `user:password` as it is.
@@ -81,6 +85,7 @@ function toLogin(address: string, fields: Record<string, string>, variable: stri
   const secret = token ?? (basic?.includes(":") ? Buffer.from(basic).toString("base64") : basic);
   if (!secret) return [];
   registerSecret(secret);
+  const variable = `LOGIN_${randomBytes(12).toString("hex")}`;
   return [{ address, scheme: token ? "Bearer" : "Basic", secret, variable }];
 }
 
@@ -101,4 +106,16 @@ function certificates({ ca, cafile }: Record<string, string>, layout: Layout): s
   const folder = resolve(layout.repo.source, layout.repo.folder ?? "");
   const text = cafile ? readTextFile(resolve(folder, cafile.replace(/^~(?=\/)/, homedir()))) : ca;
   return text?.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? undefined;
+}
+
+const LOCKED_ADDRESS =
+  /(?:resolved|resolution|tarball|repo|\[)"?:? ?"?(?:[^\s"]*@|[^\s"]*", ")?(?:git\+)?https?:\/\/([\w.-]+(?::\d+)?)\//g;
+
+async function lockedHosts(layout: Layout): Promise<string[]> {
+  const text = (layout.lockfile && (await layout.text(layout.lockfile))) ?? "";
+  const hosts = new Set([...text.matchAll(LOCKED_ADDRESS)].flatMap(([, host]) => host ?? []));
+  if (/git@github\.com|@github:/.test(text) || hosts.has("github.com")) hosts.add("codeload.github.com");
+  // GitHub's package registry redirects each download.
+  if ([...hosts].some((host) => host.endsWith(".pkg.github.com"))) hosts.add("*.githubusercontent.com");
+  return [...hosts];
 }

@@ -15,15 +15,20 @@ import type { Toolchain } from "./types.ts";
 const CHECKS = [["lint"], ["typecheck", "type-check", "check-types"], ["build"], ["test"]];
 const ALWAYS_SET = ["HOME", "PATH", "TMPDIR", "USER", "CI"];
 
-/** `toolsDir` is shared by all repositories, readable but not writable in the sandbox. */
+/**
+ * `toolsDir` is shared by all repositories, readable but not writable in the sandbox.
+ * Registries and hosts are those of `start`, so that a change that nobody has approved cannot open a way out.
+ */
 export async function toolchainFor(
   snapshot: Snapshot,
   repo: Repo,
   { cacheDir, toolsDir }: { cacheDir: string; toolsDir: string },
+  start: Snapshot = snapshot,
 ): Promise<Toolchain> {
   const layout = await readLayout(snapshot, repo);
   if (!layout) return { checks: [], hosts: [], env: {}, path: [], read: [], install: async () => {} };
-  const connection = await readConnection(layout);
+  const approved = start.commit === snapshot.commit ? layout : await readLayout(start, repo);
+  const connection = await readConnection(approved ?? { ...layout, text: async () => undefined });
   const registry = connection.registryFor("").url;
   return {
     checks: defaultChecks(layout),
