@@ -9,7 +9,7 @@ import { splitName } from "./specs.ts";
 import type { Files } from "./types.ts";
 
 /** With several, and no manager named, the first wins. */
-const LOCKFILES: Record<string, string> = {
+export const LOCKFILES: Record<string, string> = {
   "pnpm-lock.yaml": "pnpm",
   "bun.lock": "bun",
   "bun.lockb": "bun",

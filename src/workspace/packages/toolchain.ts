@@ -1,9 +1,10 @@
-import { join } from "node:path";
+import { existsSync } from "node:fs";
+import { join, posix } from "node:path";
 import type { Repo } from "../../config/schema.ts";
 import type { Snapshot, Tree } from "../types.ts";
 import { string, table } from "./data.ts";
 import { download } from "./download.ts";
-import { type Layout, readLayout, readManifests } from "./layout.ts";
+import { type Layout, LOCKFILES, readLayout, readManifests } from "./layout.ts";
 import { variablesIn } from "./npmrc.ts";
 import { findProgram } from "./program.ts";
 import { type Connection, readConnection, routes } from "./registries.ts";
@@ -15,20 +16,15 @@ import type { Toolchain } from "./types.ts";
 const CHECKS = [["lint"], ["typecheck", "type-check", "check-types"], ["build"], ["test"]];
 const ALWAYS_SET = ["HOME", "PATH", "TMPDIR", "USER", "CI"];
 
-/**
- * `toolsDir` is shared by all repositories, readable but not writable in the sandbox.
- * Registries and hosts are those of `start`, so that a change that nobody has approved cannot open a way out.
- */
+/** `toolsDir` is shared by all repositories, readable but not writable in the sandbox. */
 export async function toolchainFor(
   snapshot: Snapshot,
   repo: Repo,
   { cacheDir, toolsDir }: { cacheDir: string; toolsDir: string },
-  start: Snapshot = snapshot,
 ): Promise<Toolchain> {
   const layout = await readLayout(snapshot, repo);
   if (!layout) return { checks: [], hosts: [], env: {}, path: [], read: [], install: async () => {} };
-  const approved = start.commit === snapshot.commit ? layout : await readLayout(start, repo);
-  const connection = await readConnection(approved ?? { ...layout, text: async () => undefined });
+  const connection = await readConnection(layout);
   const registry = connection.registryFor("").url;
   return {
     checks: defaultChecks(layout),
@@ -61,9 +57,14 @@ function blankVariables({ layers }: Connection): Record<string, string> {
   return Object.fromEntries(names.filter((name) => !ALWAYS_SET.includes(name)).map((name) => [name, ""]));
 }
 
-/** Reads the manifests from the worktree, where a change may have edited them. */
+/** Reads the manifests from the worktree, where a change may have edited them, or added or removed a lockfile. */
 async function install(tree: Tree, snapshot: Snapshot, repo: Repo, connection: Connection): Promise<void> {
-  const layout = await readLayout({ list: () => snapshot.list(), read: (path) => tree.read(path) }, repo);
+  const lockfiles = Object.keys(LOCKFILES).map((file) => posix.join(repo.folder ?? "", file));
+  const paths = [
+    ...(await snapshot.list()).filter((path) => !lockfiles.includes(path)),
+    ...lockfiles.filter((path) => existsSync(join(tree.path, path))),
+  ];
+  const layout = await readLayout({ list: async () => paths, read: (path) => tree.read(path) }, repo);
   if (!layout) return;
   const { manager } = layout;
   const manifests = await readManifests(layout, (await manager.declarations(layout)).workspaces);

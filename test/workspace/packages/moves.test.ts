@@ -1,4 +1,4 @@
-import { readFileSync, renameSync, writeFileSync } from "node:fs";
+import { readFileSync, renameSync, rmSync } from "node:fs";
 import { createServer, request } from "node:http";
 import { connect } from "node:net";
 import { join } from "node:path";
@@ -150,12 +150,15 @@ test("npm runs the scripts of dependencies, workspaces and the root once each, i
   expect(await show(change, "seen.txt")).toBe("dependency member postinstall prepare postprepare\n");
 });
 
-test("an install with no scripts is one command, and a stale lockfile fails it", async () => {
-  const prepare = (root) => writeFileSync(join(root, "package.json"), json({ dependencies: { a: "1.1.0" } }));
-  const { check } = await open(await makeProject("npm", { a: THREE }, { dependencies: { a: "1.0.0" } }));
+test("an install with no scripts is one command, and is frozen for as long as there is a lockfile", async () => {
+  const { check, workspace } = await open(await makeProject("npm", { a: THREE }, { dependencies: { a: "1.0.0" } }));
   expect((await check(["true"])).checks.map(({ command }) => command)).toEqual(["npm ci --ignore-scripts", "true"]);
-  const stale = await open(await makeProject("npm", { a: THREE }, { dependencies: { a: "1.0.0" } }, { prepare }));
-  expect((await stale.check(["true"])).failure).toMatchObject({ stage: "setup" });
+  const manifest = json({ dependencies: { a: "1.1.0" } });
+  const stale = await workspace.change("edit", "Edit", (tree) => tree.write("package.json", manifest));
+  expect((await check(["true"], stale.commit)).failure).toMatchObject({ stage: "setup" });
+  const unlock = (tree) => rmSync(join(tree.path, "package-lock.json"));
+  const unlocked = await workspace.change("unlock", "Unlock", unlock, { from: stale });
+  expect((await check(["true"], unlocked.commit)).failure).toBeUndefined();
 });
 
 test("a lockfile with no addresses keeps none, and its second install asks the registry nothing", async () => {

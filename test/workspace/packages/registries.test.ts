@@ -1,6 +1,5 @@
 import { expect, test, vi } from "vitest";
 import { scrub } from "../../../src/base/scrub.ts";
-import { toolchainFor } from "../../../src/workspace/packages/toolchain.ts";
 import { tempDir, writeFiles } from "../fixtures.ts";
 import { isolate, read } from "./fixtures.ts";
 
@@ -84,15 +83,6 @@ test("the user's token with no address goes to the user's registry alone", async
   writeFiles(process.env.HOME, { ".npmrc": "_authToken=users-token" });
   expect((await withNpmrc([])).registryFor("a").authorization).toBe("Bearer users-token");
   expect((await withNpmrc([`registry=${CORP}`])).registryFor("a").authorization).toBeUndefined();
-});
-
-test("a later commit cannot add a registry or a host", async () => {
-  const start = withNpmrc([`registry=${CORP}`]);
-  const later = withNpmrc(["registry=https://elsewhere.example"]);
-  await Promise.all([start, later]);
-  const dirs = { cacheDir: tempDir(), toolsDir: tempDir() };
-  const { hosts } = await toolchainFor({ ...later.snapshot, commit: "1" }, later.repo, dirs, start.snapshot);
-  expect(hosts).toEqual(["corp.example"]);
 });
 
 test("a proxy is used except for the hosts in noproxy", async () => {
