@@ -12,5 +12,6 @@ export * from "./engine/api.ts";
 export type { RemoteChecks } from "./github/checks.ts";
 export type { Pull } from "./github/pulls.ts";
 export type { GitHubReader } from "./github/reader.ts";
+export { namedNode } from "./workspace/node-version.ts";
 export * from "./workspace/packages/public.ts";
 export type * from "./workspace/types.ts";

@@ -1,11 +1,11 @@
 import { Problem } from "../base/problem.ts";
 import { audienceOf } from "../config/audience.ts";
 import type { Context } from "../store/home.ts";
-import type { Decision, Proposal } from "../store/records/proposal.ts";
+import { type Decision, type Proposal, verdictsOf } from "../store/records/proposal.ts";
 import type { RunStore } from "../store/run.ts";
 import { describeDecision } from "../views/decision.ts";
 import { toPlain } from "../views/plain.ts";
-import { closingOf, decide, type Refusal, verdictsOf } from "./states.ts";
+import { closingOf, decide, type Refusal } from "./states.ts";
 
 /** A decision that cannot count, and why. */
 export class Refused extends Problem {}

@@ -1,6 +1,6 @@
 // The life of a proposal, as pure changes to its record.
 import { digest } from "../base/digest.ts";
-import { type Decision, isQuestion, type Proposal, type ProposalStatus } from "../store/records/proposal.ts";
+import { type Decision, type Proposal, type ProposalStatus, verdictsOf } from "../store/records/proposal.ts";
 
 /** When a proposal stops taking answers, and what it then becomes. */
 export interface Closing {
@@ -36,11 +36,6 @@ export function decide(proposal: Proposal, decision: Decision, closing: Closing)
   proposal.status = AFTER[decision.verdict];
   if (decision.verdict !== "approve") proposal.settledAt = decision.at;
   return undefined;
-}
-
-export function verdictsOf(proposal: Proposal): Decision["verdict"][] {
-  if (isQuestion(proposal)) return ["answer"];
-  return proposal.revise === undefined ? ["approve", "reject"] : ["approve", "reject", "revise"];
 }
 
 export function close(proposal: Proposal, { at, status, reason }: Closing): void {

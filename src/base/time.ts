@@ -31,3 +31,8 @@ export function timestamp(ms: number = Date.now()): string {
 export function hasPassed(moment: string): boolean {
   return Date.parse(moment) <= Date.now();
 }
+
+/** A wait that began in what is now the future is over too: the clock was put back. */
+export function isWaitOver(since: string, until: string): boolean {
+  return hasPassed(until) || !hasPassed(since);
+}

@@ -1,2 +1,14 @@
 #!/usr/bin/env node
-export {};
+import { CommanderError } from "commander";
+import { printProblem } from "./output.ts";
+import { makeProgram } from "./program.ts";
+
+// A reader that has seen enough, such as `head`, is no fault.
+process.stdout.on("error", () => {});
+
+try {
+  await makeProgram().parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
+  else printProblem(error, { json: process.argv.includes("--json") });
+}

@@ -91,7 +91,7 @@ export const configFile = z.strictObject({
   owner: text.optional(),
   timezone: text.optional(),
   concurrency: z.int().min(1).max(64).default(2),
-  slack: slackAudience.extend({ apiUrl: httpUrl.optional() }).prefault({}),
+  slack: slackAudience.extend({ apiUrl: httpUrl.optional(), summary: z.boolean().optional() }).prefault({}),
   github: z.strictObject({ apiUrl: httpUrl.default("https://api.github.com") }).prefault({}),
   retry: z
     .strictObject({

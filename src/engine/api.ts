@@ -3,7 +3,7 @@ import type { EffectRequest } from "../approval/requests.ts";
 import type { Block, Line } from "../base/blocks.ts";
 import type { Limits, Repo } from "../config/schema.ts";
 import type { GitHubReader } from "../github/reader.ts";
-import type { Decision, EffectResult, ProposalStatus } from "../store/records/proposal.ts";
+import type { Decision, EffectResult, ProposalStatus, StoredEffect } from "../store/records/proposal.ts";
 import type { Change, ChangeOrigin, Proof, Snapshot, Start, Tree } from "../workspace/types.ts";
 
 /** A versioned module that says what to do. */
@@ -62,7 +62,7 @@ export interface PastRun {
   ended: boolean;
   reports: Report[];
   /** `report` is the index, in `reports`, of the one that the proposal showed. */
-  proposals: (Outcome & { name: string; report: number; effect: { kind: string; branch?: string; commit?: string } })[];
+  proposals: (Outcome & { name: string; report: number; effect: StoredEffect })[];
 }
 
 export interface Outcome {

@@ -78,6 +78,10 @@ export class Home {
     return ids.map((id) => this.run(id)).filter((run) => run.checkpoint.exists());
   }
 
+  isOpen(id: string): boolean {
+    return existsSync(this.at("open", id));
+  }
+
   markOpen({ id }: RunStore): void {
     makeFolder(this.at("open"));
     withLockSync(this.at("open", ".lock"), () => writeDurably(this.at("open", id), ""));
@@ -94,9 +98,18 @@ export class Home {
     });
   }
 
+  routinesOn(repo: Repo): string[] {
+    return readdirSync(join(this.repoDir(repo), "series")).flatMap((file) => /^(.+)\.json$/.exec(file)?.slice(1) ?? []);
+  }
+
   /** Holds the private clone and the repository's own cache. */
   repoDir(repo: Repo): string {
     return this.at("repos", digest(identityOf(repo)).slice(0, 12));
+  }
+
+  /** Writable in the sandbox, so it is never shared between repositories. */
+  cacheDir(repo: Repo): string {
+    return join(this.repoDir(repo), "cache");
   }
 
   /** Holds a run's worktrees. The name is short, since some tools fail on long paths. */

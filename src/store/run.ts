@@ -22,6 +22,8 @@ export class RunStore {
   readonly workLock: string;
   /** Held while effects are applied and notices sent, so that neither is done twice. */
   readonly errandLock: string;
+  /** Held while it waits its turn for a resource, which is not working time. */
+  readonly queueLock: string;
   readonly checkpoint: Document<Checkpoint>;
   readonly work: Document<Work>;
   readonly spent: Document<Spent>;
@@ -35,6 +37,7 @@ export class RunStore {
     this.progressLog = join(this.logDir, "run.log");
     this.workLock = join(folder, ".work.lock");
     this.errandLock = join(folder, ".errand.lock");
+    this.queueLock = join(folder, ".queue.lock");
     this.checkpoint = new Document(join(folder, "checkpoint.json"), checkpoint);
     this.work = new Document(join(folder, "work.json"), work, { empty: () => ({ steps: [], checks: [] }) });
     this.spent = new Document(join(folder, "spent.json"), spent, {

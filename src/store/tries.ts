@@ -1,6 +1,6 @@
 import { Outage, type Problem } from "../base/problem.ts";
 import { scrub } from "../base/scrub.ts";
-import { hasPassed, timestamp, toMs } from "../base/time.ts";
+import { isWaitOver, timestamp, toMs } from "../base/time.ts";
 import type { RetryPolicy } from "../config/schema.ts";
 import type { Fault, Tries } from "./records/common.ts";
 
@@ -8,8 +8,8 @@ export function toFault({ message, remedy, code }: Problem): Fault {
   return { message: scrub(message), remedy: scrub(remedy), code };
 }
 
-export function isDue({ nextAt }: Tries): boolean {
-  return nextAt === undefined || hasPassed(nextAt);
+export function isDue({ failedAt, nextAt }: Tries): boolean {
+  return failedAt === undefined || nextAt === undefined || isWaitOver(failedAt, nextAt);
 }
 
 /** Records a failed try and when to make the next. False if the problem is for good, or the attempts are spent. */
@@ -17,6 +17,7 @@ export function recordFailure(tries: Tries, problem: Problem, policy: RetryPolic
   const outage = problem instanceof Outage ? problem : undefined;
   if (!outage?.offline) tries.attempts += 1;
   tries.error = toFault(problem);
+  tries.failedAt = timestamp();
   tries.nextAt = undefined;
   if (!outage || tries.attempts >= policy.attempts) return false;
   const doubled = toMs(policy.firstDelay) * 2 ** Math.max(0, tries.attempts - 1);

@@ -33,3 +33,13 @@ export function toPlain(line: Line): string {
 export function titleOf(blocks: Block[]): string {
   return safe(blocks.find((block) => block.type === "heading")?.text ?? "sereno");
 }
+
+export function blocksToPlain(blocks: Block[]): string {
+  return blocks.flatMap(linesOf).map(toPlain).join("\n");
+}
+
+function linesOf(block: Block): Line[] {
+  if (block.type === "list") return [block.title, ...block.items];
+  if (block.type === "facts") return block.facts.map(([label, value]) => [`${label}: `, ...spansOf(value)]);
+  return [block.text];
+}

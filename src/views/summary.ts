@@ -1,3 +1,5 @@
+import { clip } from "../base/text.ts";
+import { Damaged } from "../store/document.ts";
 import type { Checkpoint } from "../store/records/checkpoint.ts";
 import type { Fault } from "../store/records/common.ts";
 import type { Notice } from "../store/records/notice.ts";
@@ -36,7 +38,20 @@ export interface RunSummary extends RunRow {
   waiting: Checkpoint["waiting"];
 }
 
-export function rowOfRun(run: RunStore): RunRow {
+/** A damaged run is listed as failed, with its file named, and hides no other. */
+export function rowsOf(runs: RunStore[]): RunRow[] {
+  return runs.map((run) => {
+    try {
+      return rowOfRun(run);
+    } catch (error) {
+      if (!(error instanceof Damaged)) throw error;
+      const { message, remedy } = error;
+      return { id: run.id, status: "failed", routine: "", repo: "", owner: "", createdAt: "", error: { message, remedy }, proposals: [] };
+    }
+  });
+}
+
+function rowOfRun(run: RunStore): RunRow {
   const checkpoint = run.checkpoint.read();
   return toRow({ checkpoint, status: statusOf(run, checkpoint), proposals: run.proposals.read() });
 }
@@ -64,4 +79,11 @@ export function summarise(records: RunRecords): RunSummary {
     spent: { timeMs: records.spent.timeMs, attempts: records.spent.attempts },
     waiting,
   };
+}
+
+/** What became of a run, in a few words. */
+export function gistOf({ error, proposals }: RunRow): string {
+  const last = proposals.at(-1);
+  if (error) return clip(error.message.split("\n")[0] ?? "", 200);
+  return last ? `${last.effect.kind} ${last.status}${last.result?.url ? ` ${last.result.url}` : ""}` : "";
 }

@@ -1,6 +1,6 @@
 import { lintSource } from "@secretlint/core";
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
-import { scrub } from "../base/scrub.ts";
+import { holdsKnownSecret, scrub } from "../base/scrub.ts";
 import { printable, shortCommit } from "../base/text.ts";
 import type { Clone } from "./clone.ts";
 import { git, gitBytes } from "./git.ts";
@@ -74,9 +74,4 @@ async function scan({ file, lines, numbers }: Addition): Promise<string[]> {
   return [...found]
     .sort(([a], [b]) => a - b)
     .map(([index, rule]) => `${scrub(printable(file))}:${numbers[index]}: ${rule}`);
-}
-
-/** `scrub` also masks any password in a URL, which needs both of these marks and is secretlint's to judge. */
-function holdsKnownSecret(text: string): boolean {
-  return ["@", "://"].map((mark) => text.replaceAll(mark, " ")).some((plain) => scrub(plain) !== plain);
 }

@@ -63,13 +63,6 @@ export class Workspace {
     }
   }
 
-  /** The files changed so far in worktrees left in `workDir` by a killed run. Writes nothing. */
-  async unsavedFiles(): Promise<string[]> {
-    const worktrees = await Worktree.withEdits(this.#options.workDir);
-    const lists = await Promise.all(worktrees.map((worktree) => worktree.editedFiles()));
-    return [...new Set(lists.flat())].sort();
-  }
-
   async close(): Promise<void> {
     const spare = this.#spare.splice(0).map((worktree) => worktree.remove());
     await Promise.all([this.#runner.close(), Promise.allSettled([...spare, ...this.#removals.splice(0)])]);

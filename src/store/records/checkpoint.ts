@@ -41,7 +41,7 @@ export const checkpoint = z.object({
     .optional(),
   /** Parked, with no process, until one of the proposals is settled or `wakeAt` comes. */
   waiting: z
-    .object({ proposals: z.array(z.string()), wakeAt: moment.optional(), reason: z.string().optional() })
+    .object({ since: moment, proposals: z.array(z.string()), wakeAt: moment.optional(), reason: z.string().optional() })
     .optional(),
   outages: tries.optional(),
   ending: ending.optional(),

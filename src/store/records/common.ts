@@ -10,6 +10,7 @@ export const tries = z.object({
   attempts: z.int(),
   /** Saved before the first try: from then on its outcome may be unknown. */
   firstTriedAt: moment.optional(),
+  failedAt: moment.optional(),
   nextAt: moment.optional(),
   error: fault.optional(),
 });

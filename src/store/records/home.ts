@@ -10,17 +10,16 @@ export const series = z.array(
     id: z.string(),
     period: z.string().optional(),
     key: z.string().optional(),
-    /** When its slot fired, if it has a schedule. */
-    firesAt: moment.optional(),
+    createdAt: moment,
+    trigger: z.enum(["schedule", "hand"]),
+    /** The schedule that gave the period, and when that slot fired. */
+    slot: z.object({ cron: z.string(), timezone: z.string(), firesAt: moment }).optional(),
     successor: z.int(),
   }),
 );
 
 /** With no `repo`, a pause covers them all. */
 export const pauses = z.array(z.object({ repo: z.string().optional(), from: moment, until: moment, by: z.string() }));
-
-/** The runs whose proposals are in the thread of one morning's summary. */
-export const morning = z.object({ runs: z.array(z.string()) });
 
 export type SeriesEntry = z.infer<typeof series>[number];
 export type Pause = z.infer<typeof pauses>[number];

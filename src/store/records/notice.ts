@@ -1,8 +1,13 @@
 import * as z from "zod";
 import { fault, moment, tries } from "./common.ts";
 
-/** `thread` is set on a message that is itself in a thread. */
-const message = z.object({ channel: z.string(), ts: z.string(), thread: z.string().optional() });
+/** `thread` is set on a message that is itself in a thread, and `morning` names that thread if it is a summary's. */
+const message = z.object({
+  channel: z.string(),
+  ts: z.string(),
+  thread: z.string().optional(),
+  morning: z.string().optional(),
+});
 
 /** Something that went wrong. Those with the same `code` are one cause. */
 const alarm = fault.extend({ title: z.string(), code: z.string() });
@@ -16,7 +21,14 @@ const notice = tries.extend({
   createdAt: moment,
   settledAt: moment.optional(),
   message: message.optional(),
-  /** The proposal's status as the message now shows it. */
+  about: z
+    .object({
+      proposal: z.string().optional(),
+      report: z.int().optional(),
+      part: z.enum(["diff", "log", "details"]).optional(),
+    })
+    .optional(),
+  /** The status that the message showed when it was posted. */
   shows: z.string().optional(),
   /** The message was an earlier run's, so replies from before this moment are not answers to this one. */
   inheritedAt: moment.optional(),
@@ -27,9 +39,19 @@ const notice = tries.extend({
 
 export const notices = z.array(notice);
 
-/** The causes that the owner has been told of, and that `status` leads with. */
-export const alerts = z.array(alarm.extend({ at: moment, toldBy: z.string(), runs: z.array(z.string()) }));
+/** The causes that `status` leads with. `toldBy` names, for each reader, the one notice that tells them. */
+export const alerts = z.array(
+  alarm.extend({ at: moment, toldBy: z.record(z.string(), z.string()), runs: z.array(z.string()) }),
+);
 
+/** One morning's summary, and a line for each run that has a message in its thread. */
+export const morning = z.object({
+  firstTriedAt: moment.optional(),
+  message: message.optional(),
+  runs: z.record(z.string(), z.object({ repo: z.string(), summary: z.string(), status: z.string() })),
+});
+
+export type Morning = z.infer<typeof morning>;
 export type Message = z.infer<typeof message>;
 export type Alarm = z.infer<typeof alarm>;
 export type Notice = z.infer<typeof notice>;

@@ -85,3 +85,8 @@ export function isQuestion({ effect }: Pick<Proposal, "effect">): boolean {
 export function wentUnanswered({ status }: Pick<Proposal, "status">): boolean {
   return status === "expired" || status === "withdrawn";
 }
+
+export function verdictsOf(proposal: Proposal): Decision["verdict"][] {
+  if (isQuestion(proposal)) return ["answer"];
+  return proposal.revise === undefined ? ["approve", "reject"] : ["approve", "reject", "revise"];
+}

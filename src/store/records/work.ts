@@ -9,7 +9,7 @@ const step = z.object({
   /** Absent while the step is in flight, and after a kill. */
   endedAt: moment.optional(),
   result: z.unknown().optional(),
-  error: fault.optional(),
+  error: fault.extend({ isBadInput: z.boolean() }).optional(),
 });
 
 const check = z.object({

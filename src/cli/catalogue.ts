@@ -1,0 +1,39 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join, parse } from "node:path";
+import { BadInput } from "../base/problem.ts";
+import { suggest } from "../base/validate.ts";
+import type { Routine } from "../engine/api.ts";
+import type { Catalogue } from "../engine/options.ts";
+import type { Home } from "../store/home.ts";
+
+const BUILT_IN = new Map<string, () => Promise<{ default: unknown }>>([
+  ["review", () => import("../../routines/review/index.ts")],
+  ["command", () => import("../../routines/command/index.ts")],
+]);
+
+const SOURCE = /^\.m?[jt]s$/;
+
+/** The home's own routine of a name comes before the built-in one. */
+export function catalogueOf(home: Home): Catalogue {
+  return async (name) => {
+    const own = ownRoutines(join(home.path, "routines"));
+    const file = own.get(name);
+    if (file) return (await import("./user-routine.ts")).loadUserRoutine(file, name);
+    const load = BUILT_IN.get(name);
+    if (load) return (await load()).default as Routine;
+    const names = [...BUILT_IN.keys(), ...own.keys()];
+    throw new BadInput(`There is no routine named "${name}".${suggest(name, names)}`, `The routines are: ${names.join(", ")}. Your own go in ${join(home.path, "routines")}.`);
+  };
+}
+
+/** `NAME.ts`, or `NAME/index.ts`. */
+function ownRoutines(folder: string): Map<string, string> {
+  const entries = existsSync(folder) ? readdirSync(folder) : [];
+  return new Map(
+    entries.flatMap((entry): [string, string][] => {
+      const { name, ext } = parse(entry);
+      const file = SOURCE.test(ext) ? join(folder, entry) : join(folder, entry, "index.ts");
+      return /^[a-z][a-z0-9-]*$/.test(name) && existsSync(file) ? [[name, file]] : [];
+    }),
+  );
+}

@@ -1,0 +1,45 @@
+import { parse } from "yaml";
+import { BadInput } from "../../base/problem.ts";
+import { checkSlackSetUp } from "../../config/audience.ts";
+import { type Job, jobFor } from "../../config/config.ts";
+import { checkSource, planRun } from "../../schedule/plan.ts";
+import { catalogueOf } from "../catalogue.ts";
+import { openContext } from "../context.ts";
+import type { Flags } from "../output.ts";
+import { findRepo, withSandboxFlag } from "../repo.ts";
+
+export interface RunFlags extends Flags {
+  dryRun?: boolean;
+  again?: boolean;
+  sandbox?: boolean;
+  set?: string[];
+}
+
+export async function main(flags: RunFlags, name: string, repo: string | undefined): Promise<void> {
+  const context = openContext(flags);
+  const { home, config } = context;
+  const routine = await catalogueOf(home)(name);
+  const job = withSettings(jobFor(config, withSandboxFlag(findRepo(config, repo), flags), name), flags.set ?? []);
+  checkSource(config, job);
+  const plan = planRun(config, job, routine, new Date());
+  if (flags.dryRun) return (await import("../dry-run.ts")).dryRun(flags, context, plan);
+  checkSlackSetUp(config);
+  await (await import("../by-hand.ts")).runByHand(flags, context, plan);
+}
+
+function withSettings(job: Job, settings: string[]): Job {
+  const given = Object.fromEntries(settings.map(readSetting));
+  const isListed = (key: unknown): boolean => String(key) in job.options && !(String(key) in given);
+  return { ...job, options: { ...job.options, ...given }, locate: (path) => (isListed(path[0]) ? job.locate(path) : "The routine's options") };
+}
+
+/** A number, true, false or a [list] is read as in YAML; anything else is text, as typed. */
+function readSetting(setting: string): [string, unknown] {
+  const [, key, text] = /^(\w+)=(.*)$/s.exec(setting) ?? [];
+  if (key === undefined || text === undefined) throw new BadInput(`--set ${setting} is not KEY=VALUE.`, "Write it like --set maxUpdates=3.");
+  try {
+    return [key, /^(true|false|\d+(\.\d+)?|\[.*\]|\{.*\})$/s.test(text) ? parse(text) : text];
+  } catch {
+    return [key, text];
+  }
+}

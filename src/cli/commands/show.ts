@@ -1,0 +1,13 @@
+import { readRun } from "../../views/records.ts";
+import { runBlocks } from "../../views/run.ts";
+import { summarise } from "../../views/summary.ts";
+import { findRun, openHome } from "../home.ts";
+import { type Flags, print } from "../output.ts";
+
+export async function main(flags: Flags, part: string | undefined): Promise<void> {
+  const home = openHome(flags);
+  const run = findRun(home, part);
+  const records = readRun(run);
+  const unsavedFiles = records.status === "interrupted" ? await (await import("../../workspace/worktree.ts")).Worktree.editedIn(home.workDir(run)) : [];
+  print(flags, { ...summarise(records), unsavedFiles }, () => runBlocks(records, { whole: true, unsavedFiles }));
+}

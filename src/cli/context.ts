@@ -1,0 +1,13 @@
+import { loadConfig } from "../config/config.ts";
+import { checkSchedules } from "../schedule/plan.ts";
+import type { Context } from "../store/home.ts";
+import { openHome } from "./home.ts";
+import type { Flags } from "./output.ts";
+
+/** Reads the home and its config, and writes nothing. */
+export function openContext(flags: Flags): Context {
+  const home = openHome(flags);
+  const config = loadConfig(home.path);
+  checkSchedules(config);
+  return { home, config };
+}

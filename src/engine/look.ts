@@ -1,0 +1,67 @@
+import type { Repo } from "../config/schema.ts";
+import { gitHubOf } from "../github/connect.ts";
+import { readerOf } from "../github/reader.ts";
+import { Damaged } from "../store/document.ts";
+import type { Context } from "../store/home.ts";
+import type { Proposal } from "../store/records/proposal.ts";
+import type { Clone } from "../workspace/clone.ts";
+import type { Start } from "../workspace/types.ts";
+import type { Look, Outcome, PastRun } from "./api.ts";
+
+export interface Viewpoint {
+  repo: Repo;
+  routine: string;
+  clone: Clone;
+  start: Start;
+  now: Date;
+  /** The run that is looking, which is no part of its own history. */
+  id?: string;
+  progress(text: string): void;
+}
+
+export function makeLook(context: Context, view: Viewpoint): Look {
+  const { repo, clone, start, now, progress } = view;
+  const api = gitHubOf(context, repo, start);
+  return {
+    repo,
+    start,
+    now,
+    progress,
+    snapshot: clone.snapshot(start.commit),
+    cacheDir: context.home.at("cache"),
+    github: api && readerOf(api),
+    history: () => history(context, view),
+  };
+}
+
+function* history({ home }: Context, { repo, routine, id: own }: Viewpoint): Generator<PastRun> {
+  const ids = home
+    .series(repo, routine)
+    .read()
+    .map(({ id }) => id);
+  for (const id of ids.slice(0, own && ids.includes(own) ? ids.indexOf(own) : undefined).reverse()) {
+    try {
+      const run = home.run(id);
+      const { createdAt, start, ending } = run.checkpoint.read();
+      const proposals = run.proposals.read().map((proposal) => {
+        const { name, report, effect } = proposal;
+        return { ...outcomeOf(proposal), name, report, effect };
+      });
+      yield {
+        id,
+        startedAt: createdAt,
+        startCommit: start?.commit,
+        ended: ending !== undefined,
+        reports: run.reports(),
+        proposals,
+      };
+    } catch (error) {
+      // A damaged file stops only its own run.
+      if (!(error instanceof Damaged)) throw error;
+    }
+  }
+}
+
+export function outcomeOf({ status, decision, reason, result }: Proposal): Outcome {
+  return { status, note: reason ?? decision?.note, decision, result };
+}

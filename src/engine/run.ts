@@ -1,0 +1,113 @@
+import * as z from "zod";
+import { askOwner, propose } from "../approval/propose.ts";
+import { line } from "../base/blocks.ts";
+import { Problem } from "../base/problem.ts";
+import { scrubbedJson } from "../base/scrub.ts";
+import { duration, timestamp, toMs } from "../base/time.ts";
+import { validate } from "../base/validate.ts";
+import type { Context } from "../store/home.ts";
+import { isSettled, type Proposal, wentUnanswered } from "../store/records/proposal.ts";
+import { report as reportSchema } from "../store/records/work.ts";
+import type { RunStore } from "../store/run.ts";
+import type { Clone } from "../workspace/clone.ts";
+import type { Check } from "../workspace/types.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import type { Look, Report, Routine, Run } from "./api.ts";
+import { outcomeOf } from "./look.ts";
+import { NotYet, type Steps } from "./steps.ts";
+
+/** What one execution of a routine is made of. */
+export interface Parts {
+  context: Context;
+  store: RunStore;
+  routine: Routine;
+  options: unknown;
+  look: Look;
+  clone: Clone;
+  steps: Steps;
+  workspace: Workspace;
+}
+
+const risk = z.union([z.string().transform((text) => [text]), z.array(line)]);
+const timing = z.object({ every: duration, deadline: duration });
+
+/** Holds what a routine hands over to the schema that it will be stored under. */
+export function fromRoutine<T>(schema: z.ZodType<T>, value: unknown, call: string): T {
+  return validate(schema, JSON.parse(scrubbedJson(value ?? null)), () => call, "Correct the routine.");
+}
+
+/** The object that a routine works through. */
+export function makeRun(parts: Parts): Run {
+  const { context, store, routine, look, clone, steps, workspace } = parts;
+  let reports = 0;
+
+  /** Saves the proposal on the first visit, then waits on every visit until it is settled. */
+  async function decided(name: string, create: (report: number) => Promise<void> | void): Promise<Proposal> {
+    steps.claim(name);
+    const report = reports - 1;
+    const find = (): Proposal | undefined => store.proposals.read().find((found) => found.name === name);
+    if (!find()) await steps.busy(async () => create(report));
+    const proposal = find();
+    // With no answer there is nothing to hand back: the loop closes the run.
+    return proposal && isSettled(proposal) && !wentUnanswered(proposal) ? proposal : steps.wait({ proposal: name });
+  }
+
+  function recordCheck(check: Check): void {
+    store.work.update(({ checks }) => {
+      const index = checks.findIndex(({ log }) => log === check.log);
+      checks[index < 0 ? checks.length : index] = check;
+    });
+  }
+
+  const scoped = (prefix: string): Run => ({
+    ...look,
+    id: store.id,
+    scope: (name) => scoped(`${prefix}${name}/`),
+    step: (name, work) => steps.perform(prefix + name, "step", () => work()),
+    select: () =>
+      steps.perform(`${prefix}select`, "select", async () => {
+        if (!routine.select) throw new Problem(`The routine ${routine.name} has no select.`, "Correct the routine.");
+        const chosen = await routine.select(look, parts.options);
+        return { ...chosen, data: chosen.data };
+      }),
+    change: (name, message, edit, origin) =>
+      steps.perform(prefix + name, "change", () => workspace.change(prefix + name, message, edit, origin)),
+    check: (name, { commit }, commands) =>
+      steps.perform(prefix + name, "check", () => workspace.check(prefix + name, commit, recordCheck, commands)),
+    snapshotOf: ({ commit }) => clone.snapshot(commit),
+    fetch: (name, branch) =>
+      steps.perform(prefix + name, "step", async () => {
+        const commit = await clone.fetchBranch(look.start, branch);
+        return commit ? { commit } : undefined;
+      }),
+    async report(report: Report): Promise<void> {
+      const checked = fromRoutine(reportSchema, report, "run.report");
+      const document = store.report(reports++);
+      await steps.busy(async () => document.create({ ...checked, at: timestamp() }));
+    },
+    async propose(name, { effect, revise, ...request }) {
+      const asking = { name: prefix + name, risk: fromRoutine(risk, request.risk, "run.propose's risk"), revise };
+      return outcomeOf(
+        await decided(asking.name, (report) => propose(context, store, look.start, effect, { ...asking, report })),
+      );
+    },
+    async ask(name, question) {
+      const { decision } = await decided(prefix + name, (report) =>
+        askOwner(store, question, { name: prefix + name, risk: [], report }),
+      );
+      return decision?.note ?? "";
+    },
+    waitFor: (name, probe, given) =>
+      steps.perform(prefix + name, "wait", async (startedAt) => {
+        const { every, deadline } = fromRoutine(timing, given, "run.waitFor");
+        const value = await probe();
+        const end = Date.parse(startedAt) + toMs(deadline);
+        if (value !== undefined || Date.now() >= end) return value;
+        return new NotYet({
+          wakeAt: timestamp(Math.min(end, Date.now() + toMs(every))),
+          reason: `It is waiting for ${prefix}${name}.`,
+        });
+      }),
+  });
+  return scoped("");
+}

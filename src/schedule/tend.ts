@@ -1,0 +1,49 @@
+import { applyEffect } from "../approval/apply.ts";
+import { timestamp } from "../base/time.ts";
+import { deliver } from "../notify/deliver.ts";
+import type { Context } from "../store/home.ts";
+import { isSettled, wentUnanswered } from "../store/records/proposal.ts";
+import type { RunStore } from "../store/run.ts";
+import { isDue } from "../store/tries.ts";
+import { collectAnswers, type Reading } from "./answers.ts";
+import { pauseAt } from "./pauses.ts";
+import { retire } from "./retire.ts";
+
+/** All that a pass does for one run short of working on it. The caller holds the errand lock. */
+export async function tend(context: Context, run: RunStore, reading: Reading | undefined): Promise<void> {
+  await collectAnswers(context, run, reading);
+  for (const proposal of run.proposals.read()) {
+    if (proposal.status === "approved" && (!proposal.applying || isDue(proposal.applying)))
+      await applyEffect(context, run, proposal);
+  }
+  closeIfOver(run);
+  const isPaused = pauseAt(context.home.pauses.read(), timestamp(), run.checkpoint.read().repo) !== undefined;
+  await deliver(context, run, { isPaused });
+  await retire(context, run);
+}
+
+function closeIfOver(run: RunStore): void {
+  const { ending, waiting, superseded } = run.checkpoint.read();
+  const proposals = run.proposals.read();
+  if (ending || !proposals.every(isSettled) || run.isRunning()) return;
+  const unanswered = proposals.find(wentUnanswered);
+  const hasNews = proposals.some(({ name }) => (waiting ? waiting.proposals.includes(name) : true));
+  if (unanswered?.status === "expired") {
+    const why = {
+      message: "Nobody answered by the deadline, so nothing was done.",
+      remedy: "The next period asks again, and so does `sereno run --again`.",
+    };
+    // One that never reached Slack was not ignored, and its owner must hear so.
+    const wasUnseen = run.notices
+      .read()
+      .some(({ kind, via, status }) => kind === "proposal" && via === "slack" && status === "pending");
+    run.end({
+      status: "closed",
+      tell: wasUnseen,
+      why: wasUnseen ? { ...why, message: "Its proposal expired before Slack could be reached." } : why,
+    });
+  } else if (unanswered || (superseded && !hasNews)) {
+    const message = superseded ? `The run ${superseded.by} took its place.` : (unanswered?.reason ?? "");
+    run.end({ status: "closed", why: { message, remedy: "Nothing." } });
+  }
+}
