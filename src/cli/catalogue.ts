@@ -22,7 +22,10 @@ export function catalogueOf(home: Home): Catalogue {
     const load = BUILT_IN.get(name);
     if (load) return (await load()).default as Routine;
     const names = [...BUILT_IN.keys(), ...own.keys()];
-    throw new BadInput(`There is no routine named "${name}".${suggest(name, names)}`, `The routines are: ${names.join(", ")}. Your own go in ${join(home.path, "routines")}.`);
+    throw new BadInput(
+      `There is no routine named "${name}".${suggest(name, names)}`,
+      `The routines are: ${names.join(", ")}. Your own go in ${join(home.path, "routines")}.`,
+    );
   };
 }
 

@@ -14,7 +14,12 @@ import { colourDiff, diffOf } from "./commands/diff.ts";
 
 export type Said = Pick<Decision, "verdict" | "note">;
 
-export async function decideHere(context: Context, run: RunStore, { name, digest }: Proposal, said: Said): Promise<void> {
+export async function decideHere(
+  context: Context,
+  run: RunStore,
+  { name, digest }: Proposal,
+  said: Said,
+): Promise<void> {
   const decision: Decision = { ...said, by: await ownerOf(context), via: "cli", at: timestamp(), digest };
   await hearReplies(context, run);
   recordDecision(context, run, name, decision);
@@ -24,7 +29,8 @@ export async function decideHere(context: Context, run: RunStore, { name, digest
 export function afterDecision({ name }: Proposal): (records: RunRecords) => Block[] {
   return (records) => {
     const decided = records.proposals.find((proposal) => proposal.name === name);
-    if (!decided || decided !== records.proposals.at(-1) || decided.status === "revised" || isQuestion(decided)) return runBlocks(records, { whole: false });
+    if (!decided || decided !== records.proposals.at(-1) || decided.status === "revised" || isQuestion(decided))
+      return runBlocks(records, { whole: false });
     const next: Block[] = records.status === "done" ? [] : [{ type: "text", text: nextStep(records) }];
     return [{ type: "text", text: describeOutcome(decided) }, ...next];
   };
@@ -48,7 +54,10 @@ export async function askInTerminal(context: Context, run: RunStore, proposal: P
       console.log(colourDiff(await diffOf(context.home, run)));
       continue;
     }
-    const note = choice === "revise" || choice === "answer" ? await text({ message: safe(proposal.revise ?? "Your answer") }) : undefined;
+    const note =
+      choice === "revise" || choice === "answer"
+        ? await text({ message: safe(proposal.revise ?? "Your answer") })
+        : undefined;
     if (isCancel(note) || note === "") continue;
     await decideHere(context, run, proposal, { verdict: choice, note });
     return true;

@@ -27,12 +27,21 @@ export async function drive(loop: Loop, run: RunStore): Promise<void> {
   await loop.deliverOwnNotices();
 }
 
-export function printRun(flags: Flags, run: RunStore, view = (records: RunRecords) => runBlocks(records, { whole: false })): RunRecords {
+export function printRun(
+  flags: Flags,
+  run: RunStore,
+  view = (records: RunRecords) => runBlocks(records, { whole: false }),
+): RunRecords {
   const records = readRun(run);
   print(flags, summarise(records), () => view(records));
   const { status, checkpoint, notices } = records;
   if (checkpoint.ending?.cause === "input") process.exitCode = checkpoint.ending.why?.code === "no-sandbox" ? 1 : 2;
-  else if (status === "failed" || checkpoint.ending?.tell || notices.some((notice) => notice.status === "failed" && notice.kind !== "fallback")) process.exitCode = 1;
+  else if (
+    status === "failed" ||
+    checkpoint.ending?.tell ||
+    notices.some((notice) => notice.status === "failed" && notice.kind !== "fallback")
+  )
+    process.exitCode = 1;
   return records;
 }
 

@@ -10,7 +10,11 @@ const MATCHES_SHOWN = 6;
 export function homePath({ home }: Flags): string {
   const path = expandPath(home || process.env.SERENO_HOME || "~/.sereno");
   if (!existsSync(path)) return path;
-  if (!statSync(path).isDirectory()) throw new BadInput(`The home ${path} is not a folder.`, "Give --home or SERENO_HOME the folder that holds sereno.yaml.");
+  if (!statSync(path).isDirectory())
+    throw new BadInput(
+      `The home ${path} is not a folder.`,
+      "Give --home or SERENO_HOME the folder that holds sereno.yaml.",
+    );
   return realpathSync(path);
 }
 
@@ -28,8 +32,12 @@ export function findRun(home: Home, part?: string): RunStore {
   }
   const [first, second] = found;
   if (first && !second) return first;
-  if (part === undefined) throw new BadInput(`There is no run in ${home.path} yet.`, "Start one with `sereno run review PATH`.");
+  if (part === undefined)
+    throw new BadInput(`There is no run in ${home.path} yet.`, "Start one with `sereno run review PATH`.");
   if (!first) throw new BadInput(`No run's id contains "${part}".`, "`sereno runs` lists them.");
   const ids = found.slice(0, MATCHES_SHOWN).map(({ id }) => `\n  ${id}`);
-  throw new BadInput(`More than one run's id contains "${part}":${ids.join("")}`, "Give more of the id; its last six characters usually do.");
+  throw new BadInput(
+    `More than one run's id contains "${part}":${ids.join("")}`,
+    "Give more of the id; its last six characters usually do.",
+  );
 }

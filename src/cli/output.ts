@@ -30,8 +30,14 @@ export function printProblem(error: unknown, { json }: Flags = {}): void {
 
 /** Cells are sereno's own words and ids, with free text only in the last column. */
 export function table(rows: string[][]): string {
-  const widths = (rows[0] ?? []).map((_, column) => rows.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0));
-  const line = (row: string[]): string => row.map((cell, column) => (column < row.length - 1 ? cell.padEnd(widths[column] ?? 0) : cell)).join("  ").trimEnd();
+  const widths = (rows[0] ?? []).map((_, column) =>
+    rows.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
+  );
+  const line = (row: string[]): string =>
+    row
+      .map((cell, column) => (column < row.length - 1 ? cell.padEnd(widths[column] ?? 0) : cell))
+      .join("  ")
+      .trimEnd();
   return rows.map(line).join("\n");
 }
 

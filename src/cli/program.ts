@@ -1,5 +1,5 @@
 import { Command, Option } from "commander";
-import { version } from "../../package.json" with { type: "json" };
+import manifest from "../../package.json" with { type: "json" };
 
 /** Each command's file exports `main`, and is loaded only when that command is given. */
 type Load = () => Promise<{ main(flags: never, ...words: never[]): unknown }>;
@@ -17,7 +17,7 @@ Examples:
 export function makeProgram(): Command {
   const program = new Command("sereno")
     .description(EXAMPLES)
-    .version(version)
+    .version(manifest.version)
     .option("--home <folder>", "where config and state live (default: $SERENO_HOME, else ~/.sereno)")
     .option("--json", "print the result as JSON")
     .configureHelp({ showGlobalOptions: true })
@@ -29,53 +29,98 @@ export function makeProgram(): Command {
     const command = program.command(usage, { hidden: summary === "" }).summary(summary);
     const shown = examples.map((example) => `  sereno ${command.name()} ${example}`).join("\n");
     command.description(`${summary[0]?.toUpperCase()}${summary.slice(1)}.${shown && `\n\nExamples:\n${shown}`}`);
-    return command.action(async () => void (await (await load()).main(command.optsWithGlobals() as never, ...(command.processedArgs as never[]))));
+    return command.action(
+      async () =>
+        void (await (await load()).main(command.optsWithGlobals() as never, ...(command.processedArgs as never[]))),
+    );
   }
 
   program.commandsGroup("Work:");
-  add("run <routine> [repo]", "do the current period's run now", () => import("./commands/run.ts"), "review", "review ~/code/app --dry-run", "command app --set command='uv lock --upgrade'")
+  add(
+    "run <routine> [repo]",
+    "do the current period's run now",
+    () => import("./commands/run.ts"),
+    "review",
+    "review ~/code/app --dry-run",
+    "command app --set command='uv lock --upgrade'",
+  )
     .option("--dry-run", "only say what it would do")
     .option("--again", "start a successor to this period's run")
     .option("--no-sandbox", "run install scripts and checks with your own access")
     .option("--set <key=value>", "set one of the routine's options for this run", collect);
-  add("resume [run]", "go on with a run, or try again what failed in it", () => import("./commands/resume.ts"), "3f9a1c", "          (every run that status warns of)")
-    .option("--no-sandbox", "run install scripts and checks with your own access");
+  add(
+    "resume [run]",
+    "go on with a run, or try again what failed in it",
+    () => import("./commands/resume.ts"),
+    "3f9a1c",
+    "          (every run that status warns of)",
+  ).option("--no-sandbox", "run install scripts and checks with your own access");
   add("stop <run>", "end a run and withdraw its proposal", () => import("./commands/stop.ts"));
 
   program.commandsGroup("Decide:");
   const decide = (usage: string, summary: string, ...examples: string[]): Command => {
     const verdict = usage.split(" ")[0];
     return add(usage, summary, () => import("./commands/decide.ts"), ...examples)
-      .addOption(new Option("--verdict <verdict>").default(verdict).choices([verdict ?? ""]).hideHelp())
+      .addOption(
+        new Option("--verdict <verdict>")
+          .default(verdict)
+          .choices([verdict ?? ""])
+          .hideHelp(),
+      )
       .option("--proposal <name>", "which one, if the run has several waiting");
   };
   decide("approve <run>", "approve a run's proposal, and do it", "3f9a1c");
   decide("reject <run> [reason...]", "reject a run's proposal", "3f9a1c", '3f9a1c "not before the release"');
-  decide("revise <run> [note...]", "send a proposal back with a note", "3f9a1c --without lodash").option("--without <name>", "leave this update out", collect);
+  decide("revise <run> [note...]", "send a proposal back with a note", "3f9a1c --without lodash").option(
+    "--without <name>",
+    "leave this update out",
+    collect,
+  );
   decide("answer <run> <text...>", "answer a run's question", '3f9a1c "low, normal and high"');
 
   program.commandsGroup("Look:");
   add("status", "what is wrong, what waits for you, and what is next", () => import("./commands/status.ts"));
-  add("runs [part]", "list runs, newest first", () => import("./commands/runs.ts"), "task-notes --limit 5").option("--limit <count>", "how many", "50");
+  add("runs [part]", "list runs, newest first", () => import("./commands/runs.ts"), "task-notes --limit 5").option(
+    "--limit <count>",
+    "how many",
+    "50",
+  );
   add("show [run]", "a run's report, proof and decision (default: the latest)", () => import("./commands/show.ts"));
   add("diff [run]", "a run's change against its start commit", () => import("./commands/diff.ts"));
   add("logs [run]", "a run's progress and the output of its commands", () => import("./commands/logs.ts"));
   add("replay [run]", "a run's timeline: who authorised what, on which proof", () => import("./commands/replay.ts"));
-  add("schedule", "each routine's current period and next start", () => import("./commands/schedule.ts"), "--at 2027-03-28T01:00Z").option("--at <time>", "as of this time, in the configured zone unless it names one");
+  add(
+    "schedule",
+    "each routine's current period and next start",
+    () => import("./commands/schedule.ts"),
+    "--at 2027-03-28T01:00Z",
+  ).option("--at <time>", "as of this time, in the configured zone unless it names one");
 
   program.commandsGroup("Every night:");
   add("tick", "do whatever is due, then exit", () => import("./commands/tick.ts"));
   add("serve", "tick for ever, and listen for Slack's buttons", () => import("./commands/serve.ts"));
-  add("install", "have launchd or systemd start sereno", () => import("./commands/install.ts"), "--print launchd")
-    .addOption(new Option("--print <kind>", "only print the files").choices(["launchd", "systemd"]));
+  add(
+    "install",
+    "have launchd or systemd start sereno",
+    () => import("./commands/install.ts"),
+    "--print launchd",
+  ).addOption(new Option("--print <kind>", "only print the files").choices(["launchd", "systemd"]));
   add("uninstall", "take the service away; config and state stay", () => import("./commands/uninstall.ts"));
-  add("pause [repo]", "start nothing and raise no alert for a while", () => import("./commands/pause.ts"), "--until 2027-08-16", "task-notes --end")
+  add(
+    "pause [repo]",
+    "start nothing and raise no alert for a while",
+    () => import("./commands/pause.ts"),
+    "--until 2027-08-16",
+    "task-notes --end",
+  )
     .option("--until <date>", "the day, or time, to start again")
     .addOption(new Option("--end", "end the pause now").conflicts("until"));
 
   program.commandsGroup("Set up:");
   add("demo", "try the review on a throw-away project", () => import("./commands/demo.ts"));
 
-  add("execute <run>", "", () => import("./commands/execute.ts")).option("--attended").option("--resumed");
+  add("execute <run>", "", () => import("./commands/execute.ts"))
+    .option("--attended")
+    .option("--resumed");
   return program;
 }

@@ -11,7 +11,8 @@ const CLEAR_LINE = "\r\u001b[K";
 /** Shows a run's log as it grows, whichever process is writing it. A terminal also gets a running clock. */
 export async function withProgress<T>(run: RunStore, work: () => Promise<T>): Promise<T> {
   const { stderr } = process;
-  const read = (): string[] => (existsSync(run.progressLog) ? readFileSync(run.progressLog, "utf8").split("\n").slice(0, -1) : []);
+  const read = (): string[] =>
+    existsSync(run.progressLog) ? readFileSync(run.progressLog, "utf8").split("\n").slice(0, -1) : [];
   let shown = read().length;
   let current: { text: string; since: number } | undefined;
 

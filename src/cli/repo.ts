@@ -19,19 +19,28 @@ export function findRepo(config: Config, given: string | undefined): Repo {
   const folder = root && given !== undefined ? relative(root, realpathSync(path)) || undefined : undefined;
   const source = root ?? given ?? path;
   const name = slug(basename(folder ?? source).replace(/\.git$/, "")).slice(0, 60) || "repo";
-  const around = { folder: process.cwd(), apiUrl: config.github.apiUrl, defaults: config.defaults, place: "The command line" };
+  const around = {
+    folder: process.cwd(),
+    apiUrl: config.github.apiUrl,
+    defaults: config.defaults,
+    place: "The command line",
+  };
   const repo = resolveRepo(name, { source, ...(folder && { folder }) }, around);
   if (!root && isLocal(repo)) {
     const names = config.repos.map((listed) => listed.name);
     const fault = existsSync(path) ? "is not in a git repository." : `does not exist.${suggest(given ?? "", names)}`;
-    throw new BadInput(`${path} ${fault}`, `Give the path of a git repository, a git URL, owner/name, or a name from ${config.path}.`);
+    throw new BadInput(
+      `${path} ${fault}`,
+      `Give the path of a git repository, a git URL, owner/name, or a name from ${config.path}.`,
+    );
   }
   const listed = config.repos.filter((other) => other.source === repo.source);
   return listed.find((other) => other.folder === repo.folder) ?? (folder ? undefined : listed[0]) ?? repo;
 }
 
 function rootOf(path: string): string | undefined {
-  const isRoot = existsSync(join(path, ".git")) || ["HEAD", "objects", "refs"].every((part) => existsSync(join(path, part)));
+  const isRoot =
+    existsSync(join(path, ".git")) || ["HEAD", "objects", "refs"].every((part) => existsSync(join(path, part)));
   return isRoot ? path : dirname(path) === path ? undefined : rootOf(dirname(path));
 }
 

@@ -11,7 +11,11 @@ const REMEDY = "Correct the routine. docs/routines.md shows a whole one.";
 
 /** TypeScript with no build step. `sereno` and `zod` are this program's own, so the home needs no node_modules. */
 export async function loadUserRoutine(file: string, name: string): Promise<Routine> {
-  const jiti = createJiti(file, { virtualModules: { sereno, zod: { ...z, z, default: z } }, moduleCache: false, fsCache: false });
+  const jiti = createJiti(file, {
+    virtualModules: { sereno, zod: { ...z, z, default: z } },
+    moduleCache: false,
+    fsCache: false,
+  });
   const routine = await jiti.import(file, { default: true }).catch((error: unknown) => {
     throw new BadInput(`${file} could not be loaded: ${asProblem(error).message.split("\nRequire stack")[0]}`, REMEDY);
   });

@@ -3,8 +3,8 @@ import { rmSync } from "node:fs";
 import { close, rearm, settle } from "../approval/states.ts";
 import { timestamp } from "../base/time.ts";
 import type { Job } from "../config/config.ts";
-import { clearAlerts } from "../store/alerts.ts";
 import { rearmNotices } from "../notify/outbox.ts";
+import { clearAlerts } from "../store/alerts.ts";
 import type { Context } from "../store/home.ts";
 import type { RunStore } from "../store/run.ts";
 
@@ -45,7 +45,11 @@ function reopen(run: RunStore, by: string, { repo, options }: Today): void {
     const text = `Resumed by ${by}, after: ${saved.ending?.why?.message}`;
     // What ran outside the sandbox must never be shown as having run in it.
     saved.repo = hasWorked && saved.repo.sandbox === "off" ? { ...repo, sandbox: "off" } : repo;
-    Object.assign(saved, { ending: undefined, outages: undefined }, isFresh && { start: undefined, options: options ?? saved.options });
+    Object.assign(
+      saved,
+      { ending: undefined, outages: undefined },
+      isFresh && { start: undefined, options: options ?? saved.options },
+    );
     saved.events.push({ at: timestamp(), text });
   });
 }

@@ -2,10 +2,10 @@
 import type { Block } from "../base/blocks.ts";
 import { digest } from "../base/digest.ts";
 import type { Problem } from "../base/problem.ts";
-import { age, claimAlert, QUIET_MS, SHOWN_MS } from "../store/alerts.ts";
 import { audienceOf } from "../config/audience.ts";
 import type { Config } from "../config/config.ts";
 import type { Repo } from "../config/schema.ts";
+import { age, claimAlert, QUIET_MS, SHOWN_MS } from "../store/alerts.ts";
 import type { Context } from "../store/home.ts";
 import { withLock } from "../store/lock.ts";
 import type { Alarm, Notice } from "../store/records/notice.ts";

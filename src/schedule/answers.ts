@@ -23,7 +23,8 @@ export function newReading(): Reading {
 
 /** Records what the threads say. Comes before a decision from elsewhere, since a reply that is there came first. */
 export async function hearReplies(context: Context, run: RunStore): Promise<void> {
-  for (const proposal of run.proposals.read().filter(({ status }) => status === "pending")) await readThread(context, run, proposal, newReading());
+  for (const proposal of run.proposals.read().filter(({ status }) => status === "pending"))
+    await readThread(context, run, proposal, newReading());
 }
 
 /** With no `reading`, a thread is read only once its deadline has passed. */

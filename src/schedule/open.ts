@@ -29,9 +29,7 @@ export function startedRuns(home: Home, { repo, routine }: Job): SeriesEntry[] {
 }
 
 export function findRun(home: Home, { job, period, key }: Plan): SeriesEntry | undefined {
-  return startedRuns(home, job).findLast(
-    (entry) => entry.period === period && entry.key === key,
-  );
+  return startedRuns(home, job).findLast((entry) => entry.period === period && entry.key === key);
 }
 
 /** The period's run: found, or else made. */

@@ -35,7 +35,14 @@ export function overviewOf(home: Home, readConfig: () => Config, now: Date): Ove
       return read();
     } catch (error) {
       if (!(error instanceof Damaged)) throw error;
-      overview.alerts.push({ ...toFault(error), code: error.path, title: "a state file cannot be read", at: timestamp(), toldBy: {}, runs: [] });
+      overview.alerts.push({
+        ...toFault(error),
+        code: error.path,
+        title: "a state file cannot be read",
+        at: timestamp(),
+        toldBy: {},
+        runs: [],
+      });
       return [];
     }
   }

@@ -8,8 +8,8 @@ import { timestamp } from "../base/time.ts";
 import { audienceOf } from "../config/audience.ts";
 import type { Config } from "../config/config.ts";
 import { alarmBlocks, channelsOf, raise } from "../notify/alerts.ts";
-import { currentAlerts, QUIET_MS } from "../store/alerts.ts";
 import { sideChannels } from "../notify/outbox.ts";
+import { currentAlerts, QUIET_MS } from "../store/alerts.ts";
 import type { Context } from "../store/home.ts";
 import { toFault } from "../store/tries.ts";
 import { pauseAt } from "./pauses.ts";
@@ -20,10 +20,12 @@ export async function beat(context: Context): Promise<void> {
   if (!config.heartbeat) return;
   const isUnheard = currentAlerts(home).some(({ code }) => code.startsWith("slack-"));
   const { pingHeartbeat } = await import("../notify/webhook.ts");
-  await pingHeartbeat(config.heartbeat, !isUnheard || pauseAt(home.pauses.read(), timestamp()) !== undefined).catch((error: unknown) => {
-    // Missing pings raise the alarm at the other end, which a wrong URL never would.
-    if (!(error instanceof Outage)) raise(context, "the heartbeat is refused", asProblem(error), "heartbeat");
-  });
+  await pingHeartbeat(config.heartbeat, !isUnheard || pauseAt(home.pauses.read(), timestamp()) !== undefined).catch(
+    (error: unknown) => {
+      // Missing pings raise the alarm at the other end, which a wrong URL never would.
+      if (!(error instanceof Outage)) raise(context, "the heartbeat is refused", asProblem(error), "heartbeat");
+    },
+  );
 }
 
 /**
@@ -33,7 +35,8 @@ export async function beat(context: Context): Promise<void> {
 export async function tellWithoutState(home: string, problem: Problem, config: Config | undefined): Promise<void> {
   // A home that has never run is being set up by someone who is reading the error.
   if (!existsSync(join(home, "state"))) return;
-  if (config?.heartbeat) await (await import("../notify/webhook.ts")).pingHeartbeat(config.heartbeat, false).catch(() => {});
+  if (config?.heartbeat)
+    await (await import("../notify/webhook.ts")).pingHeartbeat(config.heartbeat, false).catch(() => {});
   const marker = join(tmpdir(), `sereno-told-${digest([home, problem.code ?? problem.message]).slice(0, 12)}`);
   if (Date.now() - (statSync(marker, { throwIfNoEntry: false })?.mtimeMs ?? 0) < QUIET_MS) return;
   try {
@@ -43,9 +46,14 @@ export async function tellWithoutState(home: string, problem: Problem, config: C
     // Being told twice is better than not at all.
   }
   const alarm = { ...toFault(problem), title: "sereno cannot work", code: "stopped" };
-  if (!config) return (await import("../notify/desktop.ts")).showOnDesktop(alarm.title, `${alarm.message} ${alarm.remedy}`).catch(() => {});
+  if (!config)
+    return (await import("../notify/desktop.ts"))
+      .showOnDesktop(alarm.title, `${alarm.message} ${alarm.remedy}`)
+      .catch(() => {});
   const { send } = await import("../notify/send.ts");
   const ways = new Set([...channelsOf(config), ...sideChannels(config)]);
   const notice = { key: marker, kind: "fallback", status: "pending", attempts: 0, createdAt: timestamp() } as const;
-  await Promise.allSettled([...ways].map((via) => send(config, { ...notice, via }, undefined, alarmBlocks(alarm), audienceOf(config))));
+  await Promise.allSettled(
+    [...ways].map((via) => send(config, { ...notice, via }, undefined, alarmBlocks(alarm), audienceOf(config))),
+  );
 }

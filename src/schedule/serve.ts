@@ -33,11 +33,13 @@ export async function serve(loop: Loop, options: ServeOptions): Promise<void> {
   let socket: { settings: string; end: AbortController } | undefined;
 
   async function keepSocket({ config }: Context): Promise<void> {
-    const settings = usesSlack(config) && config.secrets.SLACK_APP_TOKEN ? JSON.stringify([config.secrets, config.slack.apiUrl]) : "";
+    const settings =
+      usesSlack(config) && config.secrets.SLACK_APP_TOKEN ? JSON.stringify([config.secrets, config.slack.apiUrl]) : "";
     if (settings === socket?.settings) return;
     socket?.end.abort();
     socket = { settings, end: new AbortController() };
-    if (!settings) return options.log("There is no Slack app token, so decisions come by thread reply or from the terminal.");
+    if (!settings)
+      return options.log("There is no Slack app token, so decisions come by thread reply or from the terminal.");
     const { listen } = await import("../notify/slack/socket.ts");
     listen(() => loop.context.config, listenerOf(loop, options), socket.end.signal).catch(options.onProblem);
   }
@@ -70,7 +72,8 @@ function every(intervalMs: () => number): () => boolean {
 function listenerOf(loop: Loop, { log, onProblem }: ServeOptions): Listener {
   function runOf({ run: id }: Target): RunStore {
     const run = loop.context.home.run(id);
-    if (!run.checkpoint.exists()) throw new Refused(`This sereno has no run ${id}.`, "Each machine needs a Slack app of its own.");
+    if (!run.checkpoint.exists())
+      throw new Refused(`This sereno has no run ${id}.`, "Each machine needs a Slack app of its own.");
     return run;
   }
 
@@ -85,16 +88,20 @@ function listenerOf(loop: Loop, { log, onProblem }: ServeOptions): Listener {
       if (decision.verdict !== "approve") return;
       await advancing;
       const { status, reason } = run.proposals.read().find(({ name }) => name === about.name) ?? {};
-      if (status === "stale") throw new Refused(`This proposal is stale, so nothing was done. ${reason}`, "The next run asks afresh.");
+      if (status === "stale")
+        throw new Refused(`This proposal is stale, so nothing was done. ${reason}`, "The next run asks afresh.");
     },
     promptFor(about) {
-      const proposal = runOf(about).proposals.read().find(({ name }) => name === about.name);
+      const proposal = runOf(about)
+        .proposals.read()
+        .find(({ name }) => name === about.name);
       return (proposal && isQuestion(proposal) ? proposal.description : proposal?.revise) ?? "";
     },
     connected: () => log("Listening for Slack's buttons"),
     failed(problem) {
       onProblem(problem);
-      if (!(problem instanceof Outage) && problem.code?.startsWith("slack-")) raise(loop.context, "Slack's buttons do not work", problem, `socket:${problem.code}`);
+      if (!(problem instanceof Outage) && problem.code?.startsWith("slack-"))
+        raise(loop.context, "Slack's buttons do not work", problem, `socket:${problem.code}`);
     },
   };
 }

@@ -11,7 +11,13 @@ import { latestSlot } from "./period.ts";
 import { checkSource, planRun } from "./plan.ts";
 
 /** It needs no routine loaded, since this is all that an idle tick does. */
-export function isJobDue({ timezone }: Config, { cron, repo }: Job, started: SeriesEntry[], pauses: Pause[], now: Date): boolean {
+export function isJobDue(
+  { timezone }: Config,
+  { cron, repo }: Job,
+  started: SeriesEntry[],
+  pauses: Pause[],
+  now: Date,
+): boolean {
   if (!cron) return false;
   const slot = latestSlot({ cron, timezone }, now);
   if (pauseAt(pauses, timestamp(now.getTime()), repo) || pauseAt(pauses, slot.firesAt, repo)) return false;

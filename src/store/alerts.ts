@@ -11,7 +11,11 @@ export function age(moment: string): number {
 }
 
 /** Files an alarm under its cause. True if this notice is the one that tells this reader of it. */
-export function claimAlert(home: Home, alarm: Alarm, { run, reader, notice }: { run: string | undefined; reader: string; notice: string }): boolean {
+export function claimAlert(
+  home: Home,
+  alarm: Alarm,
+  { run, reader, notice }: { run: string | undefined; reader: string; notice: string },
+): boolean {
   return home.alerts.update((alerts) => {
     alerts.splice(0, alerts.length, ...alerts.filter(({ at }) => age(at) < SHOWN_MS));
     const known = alerts.find(({ code }) => code === alarm.code);

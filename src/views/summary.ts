@@ -46,7 +46,16 @@ export function rowsOf(runs: RunStore[]): RunRow[] {
     } catch (error) {
       if (!(error instanceof Damaged)) throw error;
       const { message, remedy } = error;
-      return { id: run.id, status: "failed", routine: "", repo: "", owner: "", createdAt: "", error: { message, remedy }, proposals: [] };
+      return {
+        id: run.id,
+        status: "failed",
+        routine: "",
+        repo: "",
+        owner: "",
+        createdAt: "",
+        error: { message, remedy },
+        proposals: [],
+      };
     }
   });
 }

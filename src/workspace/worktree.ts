@@ -30,10 +30,13 @@ export class Worktree {
     return worktree;
   }
 
-  /** Those in `workDir` in which a change was being made. */
-  static async withEdits(workDir: string): Promise<Worktree[]> {
+  /** The files changed so far in the worktrees that a killed run left in `workDir`. Writes nothing. */
+  static async editedIn(workDir: string): Promise<string[]> {
     const names = existsSync(workDir) ? await readdir(workDir) : [];
-    return names.map((name) => new Worktree(join(workDir, name))).filter((tree) => existsSync(tree.#leftoversFile));
+    const trees = names
+      .map((name) => new Worktree(join(workDir, name)))
+      .filter((tree) => existsSync(tree.#leftoversFile));
+    return [...new Set((await Promise.all(trees.map((tree) => tree.editedFiles()))).flat())].sort();
   }
 
   /** Makes the files exactly those of the commit. */

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Workspace } from "../../src/workspace/workspace.ts";
+import { Worktree } from "../../src/workspace/worktree.ts";
 import { commit, fingerprint, git, makeRepo, makeWorkspace, stubEnv, tempDir, writeFiles } from "./fixtures.ts";
 
 const writing = (files) => (tree) => Promise.all(Object.entries(files).map(([path, text]) => tree.write(path, text)));
@@ -206,7 +206,7 @@ test("another process can list an unfinished change's files without writing, and
     await tree.write("early.txt", "x");
     scratch = (await tree.exec("echo more >> a.txt; touch late.txt; printf $TMPDIR")).output;
     const before = fingerprint(options.home);
-    expect(await new Workspace(options).unsavedFiles()).toEqual(["a.txt", "early.txt", "late.txt"]);
+    expect(await Worktree.editedIn(options.workDir)).toEqual(["a.txt", "early.txt", "late.txt"]);
     expect(fingerprint(options.home)).toBe(before);
     expect(existsSync(scratch)).toBe(true);
   });

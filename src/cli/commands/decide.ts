@@ -38,9 +38,16 @@ function choose(run: RunStore, name: string | undefined): Proposal {
   const proposals = run.proposals.read().filter((proposal) => name === undefined || proposal.name === name);
   const pending = proposals.filter(({ status }) => status === "pending");
   if (pending.length > 1) {
-    throw new BadInput(`${run.id} has several proposals waiting:${pending.map((each) => `\n  ${each.name}: ${each.description}`).join("")}`, "Name one with --proposal.");
+    throw new BadInput(
+      `${run.id} has several proposals waiting:${pending.map((each) => `\n  ${each.name}: ${each.description}`).join("")}`,
+      "Name one with --proposal.",
+    );
   }
   const found = pending[0] ?? proposals.at(-1);
-  if (!found) throw new Problem(`${run.id} has no proposal${name ? ` named ${name}` : ""}.`, "`sereno show` says where it stands.");
+  if (!found)
+    throw new Problem(
+      `${run.id} has no proposal${name ? ` named ${name}` : ""}.`,
+      "`sereno show` says where it stands.",
+    );
   return found;
 }

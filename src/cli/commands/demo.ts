@@ -31,12 +31,19 @@ export async function main(flags: Flags): Promise<void> {
 
   const context = openContext({ home: join(folder, "home") });
   const { config } = context;
-  const plan = planRun(config, jobFor(config, findRepo(config, NAME), "review"), await catalogueOf(context.home)("review"), new Date());
+  const plan = planRun(
+    config,
+    jobFor(config, findRepo(config, NAME), "review"),
+    await catalogueOf(context.home)("review"),
+    new Date(),
+  );
   const run = openRun(context, plan, { trigger: "hand", owner: "you" });
   const loop = makeLoop(context, { attended: true });
   await drive(loop, run);
   // The last block is the next step, which names commands that a deleted home could not answer.
-  const { proposals } = printRun(flags, run, (records) => runBlocks(records, { whole: true }).slice(0, records.status === "failed" ? undefined : -1));
+  const { proposals } = printRun(flags, run, (records) =>
+    runBlocks(records, { whole: true }).slice(0, records.status === "failed" ? undefined : -1),
+  );
   const [proposal] = proposals;
   if (proposal && canPrompt(flags) && (await askInTerminal(context, run, proposal))) {
     await drive(loop, run);
@@ -54,7 +61,11 @@ async function copyExample(path: string): Promise<void> {
   const example = join(dirname(scriptPath()), "..", "examples", NAME);
   cpSync(example, path, { recursive: true, filter: (file) => basename(file) !== "node_modules" || file === example });
   const author = ["-c", "user.name=sereno demo", "-c", "user.email=demo@sereno.invalid", "-c", "commit.gpgsign=false"];
-  for (const args of [["init", "--initial-branch=main"], ["add", "--all"], [...author, "commit", "--message=Start"]]) {
+  for (const args of [
+    ["init", "--initial-branch=main"],
+    ["add", "--all"],
+    [...author, "commit", "--message=Start"],
+  ]) {
     await git(join(path, ".git"), [`--work-tree=${path}`, "-C", path, ...args]);
   }
 }

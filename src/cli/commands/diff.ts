@@ -24,7 +24,11 @@ export async function diffOf(home: Home, run: RunStore): Promise<string> {
   const commit = latestCommit(records);
   if (!start || !commit) return "";
   const clone = new Clone(home.repoDir(repo), repo);
-  if (!(await clone.objects.has(commit))) throw new Problem(`The commit of ${run.id} has been aged out.`, "`sereno show` still has its report; `keepLogs` sets how long commits stay.");
+  if (!(await clone.objects.has(commit)))
+    throw new Problem(
+      `The commit of ${run.id} has been aged out.`,
+      "`sereno show` still has its report; `keepLogs` sets how long commits stay.",
+    );
   return clone.diff(start.commit, commit);
 }
 

@@ -5,7 +5,10 @@ import { catalogueOf } from "../catalogue.ts";
 import { findRun, openHome } from "../home.ts";
 import type { Flags } from "../output.ts";
 
-export async function main({ attended = false, resumed = false, ...flags }: Flags & Partial<Circumstances>, id: string): Promise<void> {
+export async function main(
+  { attended = false, resumed = false, ...flags }: Flags & Partial<Circumstances>,
+  id: string,
+): Promise<void> {
   const home = openHome(flags);
   await execute({ home, config: loadConfig(home.path) }, findRun(home, id), catalogueOf(home), { attended, resumed });
   // A timer or socket that the routine left open must not keep a parked run's process alive.

@@ -26,7 +26,14 @@ export async function main(flags: Flags & { print?: ServiceKind }): Promise<void
   print(flags, installed, () => [
     ...list(`Installed for ${installed.kind}`, installed.files),
     ...list("Take note", installed.notes),
-    { type: "text", text: ["The first tick starts now, and does the latest period's runs. ", { code: "sereno status" }, " shows them."] },
+    {
+      type: "text",
+      text: [
+        "The first tick starts now, and does the latest period's runs. ",
+        { code: "sereno status" },
+        " shows them.",
+      ],
+    },
   ]);
 }
 

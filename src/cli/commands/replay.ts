@@ -8,8 +8,12 @@ import { type Flags, print } from "../output.ts";
 export function main(flags: Flags, part: string | undefined): void {
   const run = findRun(openHome(flags), part);
   const moments = timeline(readRun(run));
-  print(flags, moments.map(({ at, text }) => ({ at, text: toPlain(text) })), () => [
-    { type: "heading", text: run.id },
-    { type: "facts", facts: moments.map(({ at, text }) => [localTime(at, "second"), text]) },
-  ]);
+  print(
+    flags,
+    moments.map(({ at, text }) => ({ at, text: toPlain(text) })),
+    () => [
+      { type: "heading", text: run.id },
+      { type: "facts", facts: moments.map(({ at, text }) => [localTime(at, "second"), text]) },
+    ],
+  );
 }

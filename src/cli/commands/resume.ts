@@ -2,9 +2,9 @@ import { Problem } from "../../base/problem.ts";
 import { jobFor } from "../../config/config.ts";
 import { identityOf } from "../../config/repo.ts";
 import { resume } from "../../engine/control.ts";
-import { currentAlerts } from "../../store/alerts.ts";
 import { rearmNotices } from "../../notify/outbox.ts";
 import { ownerOf } from "../../schedule/start.ts";
+import { currentAlerts } from "../../store/alerts.ts";
 import type { Context } from "../../store/home.ts";
 import type { RunStore } from "../../store/run.ts";
 import { rowsOf } from "../../views/summary.ts";
@@ -26,7 +26,11 @@ export async function main(flags: ResumeFlags, part: string | undefined): Promis
     const run = findRun(home, part);
     const { ending } = run.checkpoint.read();
     const hasNotices = run.notices.read().some(({ status }) => status === "failed" || status === "pending");
-    if (ending?.status === "closed" && !hasNotices) throw new Problem(`${run.id} is closed. ${ending.why?.message}`, "`sereno run ROUTINE REPO --again` starts over.");
+    if (ending?.status === "closed" && !hasNotices)
+      throw new Problem(
+        `${run.id} is closed. ${ending.why?.message}`,
+        "`sereno run ROUTINE REPO --again` starts over.",
+      );
     await rearm(flags, context, run);
     return follow(flags, loop, run);
   }
@@ -47,5 +51,7 @@ async function rearm(flags: ResumeFlags, context: Context, run: RunStore): Promi
   const listed = context.config.repos.find((other) => identityOf(other) === identityOf(repo));
   const options = listed && trigger === "schedule" ? { options: jobFor(context.config, listed, routine).options } : {};
   const by = await ownerOf(context);
-  await run.onErrand(async () => resume(context, run, by, { repo: withSandboxFlag(listed ?? repo, flags), ...options }));
+  await run.onErrand(async () =>
+    resume(context, run, by, { repo: withSandboxFlag(listed ?? repo, flags), ...options }),
+  );
 }

@@ -30,13 +30,18 @@ export async function main(flags: RunFlags, name: string, repo: string | undefin
 function withSettings(job: Job, settings: string[]): Job {
   const given = Object.fromEntries(settings.map(readSetting));
   const isListed = (key: unknown): boolean => String(key) in job.options && !(String(key) in given);
-  return { ...job, options: { ...job.options, ...given }, locate: (path) => (isListed(path[0]) ? job.locate(path) : "The routine's options") };
+  return {
+    ...job,
+    options: { ...job.options, ...given },
+    locate: (path) => (isListed(path[0]) ? job.locate(path) : "The routine's options"),
+  };
 }
 
 /** A number, true, false or a [list] is read as in YAML; anything else is text, as typed. */
 function readSetting(setting: string): [string, unknown] {
   const [, key, text] = /^(\w+)=(.*)$/s.exec(setting) ?? [];
-  if (key === undefined || text === undefined) throw new BadInput(`--set ${setting} is not KEY=VALUE.`, "Write it like --set maxUpdates=3.");
+  if (key === undefined || text === undefined)
+    throw new BadInput(`--set ${setting} is not KEY=VALUE.`, "Write it like --set maxUpdates=3.");
   try {
     return [key, /^(true|false|\d+(\.\d+)?|\[.*\]|\{.*\})$/s.test(text) ? parse(text) : text];
   } catch {

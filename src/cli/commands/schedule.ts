@@ -19,11 +19,24 @@ export async function main(flags: Flags & { at?: string }): Promise<void> {
     if (!plan?.schedule || !plan.slot) return [];
     const { slot, firesAt } = plan.slot;
     const runId = findRun(home, plan)?.id ?? plan.idOf(0);
-    return [{ repo: job.repo.name, routine: job.routine, ...plan.schedule, runId, slot, firesAt, nextFiresAt: nextSlot(plan.schedule, now).firesAt }];
+    return [
+      {
+        repo: job.repo.name,
+        routine: job.routine,
+        ...plan.schedule,
+        runId,
+        slot,
+        firesAt,
+        nextFiresAt: nextSlot(plan.schedule, now).firesAt,
+      },
+    ];
   });
   print(flags, rows, () => {
     if (rows.length === 0) return `Nothing is scheduled. List your repositories under repos: in ${config.path}.`;
     const cells = rows.map((row) => [row.repo, row.routine, row.cron, localTime(row.nextFiresAt), row.runId]);
-    return table([["repository", "routine", `schedule (${config.timezone})`, "next start", "this period's run"], ...cells]);
+    return table([
+      ["repository", "routine", `schedule (${config.timezone})`, "next start", "this period's run"],
+      ...cells,
+    ]);
   });
 }

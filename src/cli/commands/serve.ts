@@ -1,9 +1,9 @@
 import { asProblem } from "../../base/problem.ts";
+import { scrubbedJson } from "../../base/scrub.ts";
 import { timestamp } from "../../base/time.ts";
 import { checkSlackSetUp } from "../../config/audience.ts";
 import { serve } from "../../schedule/serve.ts";
 import type { Context } from "../../store/home.ts";
-import { scrubbedJson } from "../../base/scrub.ts";
 import { openContext } from "../context.ts";
 import { makeLoop } from "../loop.ts";
 import { type Flags, say } from "../output.ts";
@@ -21,7 +21,10 @@ export async function main(flags: Flags): Promise<void> {
     last = text;
   };
   const onProblem = (error: unknown): void => log(`${asProblem(error).message} ${asProblem(error).remedy}`);
-  const loop = makeLoop(reload(), { onProblem, onWorked: (run) => log(`${run.id}: ${run.checkpoint.read().ending?.status ?? "waiting"}`) });
+  const loop = makeLoop(reload(), {
+    onProblem,
+    onWorked: (run) => log(`${run.id}: ${run.checkpoint.read().ending?.status ?? "waiting"}`),
+  });
   // Its runs' processes end with it, and go on from their checkpoints at the next start.
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(0));
   log(`Serving ${loop.context.home.path}`);

@@ -8,6 +8,9 @@ export async function main(flags: Flags, part: string | undefined): Promise<void
   const home = openHome(flags);
   const run = findRun(home, part);
   const records = readRun(run);
-  const unsavedFiles = records.status === "interrupted" ? await (await import("../../workspace/worktree.ts")).Worktree.editedIn(home.workDir(run)) : [];
+  const unsavedFiles =
+    records.status === "interrupted"
+      ? await (await import("../../workspace/worktree.ts")).Worktree.editedIn(home.workDir(run))
+      : [];
   print(flags, { ...summarise(records), unsavedFiles }, () => runBlocks(records, { whole: true, unsavedFiles }));
 }
