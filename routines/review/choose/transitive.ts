@@ -98,7 +98,7 @@ function moveParent(parent: Used, child: Used, targets: Release[], search: Searc
 }
 
 function rangeOn(release: Release | undefined, name: string): string | undefined {
-  const ranges = { ...release?.peers, ...release?.dependencies, ...release?.optional };
+  const ranges = { ...release?.peers, ...release?.dependencies };
   return Object.hasOwn(ranges, name) ? ranges[name] : Object.values(ranges).find((r) => r.startsWith(`npm:${name}@`));
 }
 

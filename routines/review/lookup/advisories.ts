@@ -3,7 +3,7 @@ import { clip, Outage, plural, type Registry, z } from "../../../src/index.ts";
 import { type Advisory, findingKey, SEVERITIES } from "../data.ts";
 import { groupBy } from "../names.ts";
 import type { Options } from "../options.ts";
-import { type Client, jsonOf } from "./http.ts";
+import type { Client } from "./http.ts";
 import type { Registries, Source } from "./registries.ts";
 
 type Used = { name: string; version: string };
@@ -73,10 +73,7 @@ function isPublic(name: string, registry: Registry, mirrors: string[]): boolean 
 
 async function askRegistry(client: Client, used: Used[]): Promise<Advisory[]> {
   const versions = [...groupBy(used, ({ name }) => name)].map(([name, own]) => [name, own.map((o) => o.version)]);
-  const reply = await client.ask("-/npm/v1/security/advisories/bulk", { json: Object.fromEntries(versions) });
-  if (reply.status !== 200) throw new Outage(`${client.host} answered HTTP ${reply.status}.`);
-  const answer = bulkReply.safeParse(jsonOf(reply)).data;
-  if (!answer) throw new Outage(`${client.host} answered with something other than advisories.`);
+  const answer = await client.read("-/npm/v1/security/advisories/bulk", bulkReply, Object.fromEntries(versions));
   const all = Object.entries(answer).flatMap(([name, advisories]) =>
     advisories.map(({ id, vulnerable_versions, severity, title, url }) => ({
       id: url?.match(/GHSA(-\w{4}){3}/)?.[0] ?? String(id),

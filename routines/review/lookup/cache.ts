@@ -1,48 +1,71 @@
 import { mkdirSync, readFileSync, renameSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { digest, type Registry, z } from "../../../src/index.ts";
-import { summary } from "./packument.ts";
+import { compare } from "../versions.ts";
+import { unpack } from "./body.ts";
+import { readPackument, summary } from "./packument.ts";
 
-const entry = z.object({ name: z.string(), etag: z.string().optional(), modified: z.string().optional(), summary });
+const entry = z.object({
+  name: z.string(),
+  /** The lowest version that `found` covers. */
+  floor: z.string(),
+  /** The headers that ask whether it has changed. */
+  conditions: z.record(z.string().regex(/^if-[a-z-]+$/), z.string().regex(/^[ -~]+$/)),
+  found: summary,
+});
 
-export type Entry = z.infer<typeof entry>;
+type Entry = z.infer<typeof entry>;
+
+export interface Kept extends Entry {
+  confirmedAt: number;
+  /** Notes that the registry has just vouched for it. */
+  confirm(): void;
+}
 
 /**
- * One registry's answers, a file for each package. A file's time is when the registry last vouched for it.
- * Everything here can be fetched again, so a fault in reading or writing only costs a request.
+ * One registry's answers, a file for each package: a line with the releases in use and above, then the answer as it
+ * was sent, for a repository that is further behind. The file's time is when the registry last vouched for it.
+ * All of it can be fetched again, so a fault in reading or writing only costs a request.
  */
 export class Cache {
   readonly #folder: string;
 
   constructor(cacheDir: string, { url, authorization }: Registry) {
     // What one token may see is not shown to a repository with another.
-    this.#folder = join(cacheDir, "packages-1", digest([url, authorization]).slice(0, 16));
+    this.#folder = join(cacheDir, "packuments-1", digest([url, authorization]).slice(0, 16));
     attempt(() => mkdirSync(this.#folder, { recursive: true }));
   }
 
-  read(name: string): (Entry & { confirmedAt: number }) | undefined {
+  read(name: string, floor: string): Kept | undefined {
+    const path = this.#path(name);
     return attempt(() => {
-      const file = statSync(this.#path(name), { throwIfNoEntry: false });
-      const found = file && entry.parse(JSON.parse(readFileSync(this.#path(name), "utf8")));
+      const confirmedAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs;
+      if (confirmedAt === undefined) return undefined;
+      const bytes = readFileSync(path);
+      const end = bytes.indexOf("\n");
+      const stored = entry.parse(JSON.parse(bytes.toString("utf8", 0, end)));
       // Names that differ only in case share a file on macOS.
-      return file && found?.name === name ? { ...found, confirmedAt: file.mtimeMs } : undefined;
+      if (stored.name !== name) return undefined;
+      if (compare(stored.floor, floor) <= 0) {
+        return { ...stored, confirmedAt, confirm: () => attempt(() => utimesSync(path, new Date(), new Date())) };
+      }
+      const raw = bytes.subarray(end + 1);
+      const found = readPackument(unpack(raw), floor);
+      return found && { ...stored, found, confirmedAt, confirm: () => this.write({ ...stored, floor, found }, raw) };
     });
   }
 
-  write(found: Entry): void {
-    const path = this.#path(found.name);
+  write(stored: Entry, raw: Buffer): void {
+    const path = this.#path(stored.name);
+    const draft = `${path}~${process.pid}`;
     attempt(() => {
-      writeFileSync(`${path}.${process.pid}`, JSON.stringify(found));
-      renameSync(`${path}.${process.pid}`, path);
+      writeFileSync(draft, Buffer.concat([Buffer.from(`${JSON.stringify(stored)}\n`), raw]));
+      renameSync(draft, path);
     });
-  }
-
-  confirm(name: string): void {
-    attempt(() => utimesSync(this.#path(name), new Date(), new Date()));
   }
 
   #path(name: string): string {
-    return `${this.#folder}/${encodeURIComponent(name)}.json`;
+    return `${this.#folder}/${encodeURIComponent(name)}.answer`;
   }
 }
 

@@ -1,6 +1,6 @@
-import { gunzipSync } from "node:zlib";
 import { parseTar } from "nanotar";
 import { decodeText, z } from "../../../src/index.ts";
+import { unpack } from "./body.ts";
 import type { Client } from "./http.ts";
 
 const PINS = "package/bundledNativeModules.json";
@@ -10,8 +10,7 @@ export async function expoPins(client: Client, version: string): Promise<Record<
   try {
     const headers = { accept: "*/*", "accept-encoding": "identity" };
     const { raw } = await client.ask(`expo/-/expo-${version}.tgz`, { headers });
-    const archive = gunzipSync(raw, { maxOutputLength: 256 * 2 ** 20 });
-    const [file] = parseTar(archive, { filter: ({ name }) => name === PINS });
+    const [file] = parseTar(unpack(raw), { filter: ({ name }) => name === PINS });
     return file?.data && z.record(z.string(), z.string()).parse(JSON.parse(decodeText(file.data)));
   } catch {
     return undefined;

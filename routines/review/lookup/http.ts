@@ -1,13 +1,12 @@
 import http from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
-import { gunzipSync } from "node:zlib";
 import pLimit from "p-limit";
-import { Outage, parseRetryAfter, type Registry, retryCall } from "../../../src/index.ts";
+import { Outage, parseRetryAfter, type Registry, retryCall, type z } from "../../../src/index.ts";
+import { MOST_BYTES, parseJson, unpack } from "./body.ts";
 
-const AT_ONCE = 64;
+export const AT_ONCE = 64;
 const SILENCE_MS = 30_000;
 const MOST_REDIRECTS = 5;
-const MOST_BYTES = 256 * 2 ** 20;
 const PAUSE_MS = 1_000;
 const LONGEST_PAUSE_MS = 5_000;
 /** After this many failures with no answer at all, the rest are not tried. */
@@ -18,24 +17,13 @@ export type Server = Pick<Registry, "url" | "authorization" | "proxy" | "ca">;
 export interface Reply {
   status: number;
   headers: http.IncomingHttpHeaders;
-  /** As sent. It is unpacked only when it is read, so that one large answer is in memory at a time. */
+  /** As sent, and so perhaps compressed. */
   raw: Buffer;
 }
 
 interface Ask {
   headers?: Record<string, string>;
   json?: unknown;
-}
-
-/** The reply's JSON, or undefined if it holds none. */
-export function jsonOf({ raw, headers }: Reply): unknown {
-  try {
-    const zipped = headers["content-encoding"] === "gzip";
-    const bytes = zipped ? gunzipSync(raw, { maxOutputLength: MOST_BYTES, chunkSize: 2 ** 16 }) : raw;
-    return JSON.parse(bytes.toString());
-  } catch {
-    return undefined;
-  }
 }
 
 /** Many requests to one server, over kept connections. Passing faults are retried, then thrown as an Outage. */
@@ -56,6 +44,15 @@ export class Client {
 
   ask(path: string, ask: Ask = {}): Promise<Reply> {
     return retryCall(() => this.#limit(() => this.#attempt(new URL(path, this.#server.url), ask)));
+  }
+
+  /** An advisory service's answer. Any other than the expected one is an Outage. */
+  async read<T>(path: string, schema: z.ZodType<T>, json?: unknown): Promise<T> {
+    const { status, raw } = await this.ask(path, { json });
+    if (status !== 200) throw new Outage(`${this.host} answered HTTP ${status}.`);
+    const answer = schema.safeParse(parseJson(unpack(raw).toString()));
+    if (!answer.success) throw new Outage(`${this.host} answered with something other than advisories.`);
+    return answer.data;
   }
 
   async close(): Promise<void> {

@@ -2,7 +2,7 @@ import validRange from "semver/ranges/valid.js";
 import { clip, Outage, type Registry, z } from "../../../src/index.ts";
 import { type Advisory, SEVERITIES } from "../data.ts";
 import { groupBy } from "../names.ts";
-import { Client, jsonOf } from "./http.ts";
+import { Client } from "./http.ts";
 
 const BATCH = 1000;
 const MOST_PAGES = 20;
@@ -62,7 +62,7 @@ interface Hit {
 }
 
 async function search(client: Client, queries: Query[], pages: number): Promise<Hit[]> {
-  const { results } = await read(client, "v1/querybatch", batchReply, { queries });
+  const { results } = await client.read("v1/querybatch", batchReply, { queries });
   if (results.length !== queries.length || pages === 0) throw new Outage(`${client.host} gave an incomplete answer.`);
   const hits = queries.flatMap(({ package: { name }, version }, i) =>
     (results[i]?.vulns ?? []).map(({ id }) => ({ id, name, version })),
@@ -78,7 +78,7 @@ async function describe(client: Client, hits: Hit[], seen: Set<string>): Promise
   const [first] = hits;
   if (!first) return [];
   const { id, name } = first;
-  const found = await read(client, `v1/vulns/${encodeURIComponent(id)}`, record);
+  const found = await client.read(`v1/vulns/${encodeURIComponent(id)}`, record);
   if (found.withdrawn || found.aliases.some((alias) => seen.has(`${alias} ${name}`))) return [];
   const own = found.affected.filter((entry) => entry.package?.ecosystem === "npm" && entry.package.name === name);
   const ranges = own.flatMap(rangesOf).filter((range) => validRange(range) !== null);
@@ -107,12 +107,4 @@ function rangesOf({ ranges, versions }: z.infer<typeof affected>): string[] {
     }
   }
   return [...spans, ...versions];
-}
-
-async function read<T>(client: Client, path: string, schema: z.ZodType<T>, json?: unknown): Promise<T> {
-  const reply = await client.ask(path, { json });
-  if (reply.status !== 200) throw new Outage(`${client.host} answered HTTP ${reply.status}.`);
-  const answer = schema.safeParse(jsonOf(reply));
-  if (!answer.success) throw new Outage(`${client.host} answered with something other than advisories.`);
-  return answer.data;
 }

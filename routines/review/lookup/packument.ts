@@ -1,138 +1,111 @@
 import valid from "semver/functions/valid.js";
 import { z } from "../../../src/index.ts";
 import { compare } from "../versions.ts";
+import { parseJson } from "./body.ts";
 
 // Old releases hold every shape ever published, so a malformed field counts as absent.
 const text = z.string().optional().catch(undefined);
-const ranges = z.record(z.string(), z.string().catch("*")).catch({});
+const ranges = z.record(z.string(), z.string().catch("*")).default({}).catch({});
 
-const traits = z.object({
+const release = z.object({
+  version: z.string().refine((version) => valid(version) !== null),
+  /** In milliseconds. Some mirrors give none. */
+  published: z.number().optional(),
+  deprecated: text,
+  commit: text,
   node: text,
   dependencies: ranges,
-  optional: ranges,
   peers: ranges,
   licence: text,
   publisher: text,
-  provenance: z.boolean().catch(false),
-  installScript: z.boolean().catch(false),
+  provenance: z.literal(true).optional(),
+  installScript: z.literal(true).optional(),
 });
 
-/** A version, the index of its traits, when it was published, why it is deprecated, and its commit. */
-const row = z.tuple([z.string(), z.int(), z.string(), z.string(), z.string()]);
-
-/** A packument cut down to what the review reads. Neighbouring versions share their traits. */
+/** A packument cut down to what the review reads. */
 export const summary = z.object({
   latest: text,
   repository: text,
   homepage: text,
-  rows: z.custom<unknown[]>(Array.isArray),
-  traits: z.custom<unknown[]>(Array.isArray),
+  /** Lowest first, from the version that was asked for. */
+  releases: z.array(release),
 });
 
-export type Summary = z.infer<typeof summary>;
-
-export interface Release extends z.infer<typeof traits> {
-  version: string;
-  /** In milliseconds. Some mirrors give none. */
-  published: number | undefined;
-  deprecated: string | undefined;
-  commit: string | undefined;
-}
-
-export interface Package {
-  latest: string | undefined;
-  repository: string | undefined;
-  homepage: string | undefined;
-  /** Lowest first, from the version that was asked for. */
-  releases: Release[];
-}
+export type Release = z.infer<typeof release>;
+export type Package = z.infer<typeof summary>;
 
 type Fields = Record<string, unknown>;
 const NONE: Fields = {};
+const VERSIONS = '"versions":{';
+
+/** The releases from `floor` up. Undefined if the bytes are not a packument. */
+export function readPackument(bytes: Buffer, floor: string): Package | undefined {
+  const wanted = atLeast(floor);
+  const packument = parseFrom(bytes, floor, wanted) ?? fields(parseJson(bytes.toString()));
+  const [versions, times] = [fields(packument.versions), fields(packument.time)];
+  if (versions === NONE) return undefined;
+  const latest = valid(String(fields(packument["dist-tags"]).latest)) ?? undefined;
+  const newest = fields(versions[latest ?? ""]);
+  const source = newest.repository ?? packument.repository;
+  return summary.parse({
+    latest,
+    repository: fields(source).url ?? source,
+    homepage: newest.homepage ?? packument.homepage,
+    releases: Object.keys(versions)
+      .filter(wanted)
+      .sort(compare)
+      .map((version) => describe(version, fields(versions[version]), times[version])),
+  });
+}
+
+/**
+ * Nearly all of a packument is old releases, and parsing them would be most of a look-up's time. So this cuts out
+ * what comes before `floor`. It gives up unless the rest is JSON and has every wanted release that `time` lists.
+ */
+function parseFrom(bytes: Buffer, floor: string, wanted: (version: string) => boolean): Fields | undefined {
+  const head = bytes.indexOf(VERSIONS);
+  const tail = bytes.lastIndexOf(`"${floor}":{`);
+  if (head < 0 || tail < head) return undefined;
+  const packument = fields(parseJson(bytes.toString("utf8", 0, head) + VERSIONS + bytes.toString("utf8", tail)));
+  const [versions, times] = [fields(packument.versions), fields(packument.time)];
+  if (!(floor in versions && floor in times)) return undefined;
+  for (const version in times) if (!(version in versions) && wanted(version)) return undefined;
+  return packument;
+}
+
+function atLeast(floor: string): (version: string) => boolean {
+  const [major = 0, minor = 0] = floor.split(".").map(Number);
+  return (version) => {
+    // Rules out most versions without parsing them.
+    const own = Number.parseInt(version, 10);
+    if (own < major || (own === major && Number.parseInt(version.slice(version.indexOf(".") + 1), 10) < minor))
+      return false;
+    return valid(version) !== null && compare(version, floor) >= 0;
+  };
+}
+
+function describe(version: string, manifest: Fields, time: unknown): Fields {
+  const { preinstall, install, postinstall } = fields(manifest.scripts);
+  const { deprecated } = manifest;
+  return {
+    version,
+    published: Date.parse(String(time)) || undefined,
+    deprecated: deprecated === true ? "no reason given" : String(deprecated || "").slice(0, 200) || undefined,
+    commit: manifest.gitHead,
+    node: fields(manifest.engines).node,
+    dependencies: { ...fields(manifest.dependencies), ...fields(manifest.optionalDependencies) },
+    peers: manifest.peerDependencies,
+    licence: fields(manifest.license).type ?? manifest.license,
+    publisher: fields(manifest._npmUser).name,
+    provenance: Boolean(fields(fields(manifest.dist).attestations).provenance) || undefined,
+    installScript: Boolean(manifest.hasInstallScript || preinstall || install || postinstall) || undefined,
+  };
+}
 
 function fields(value: unknown): Fields {
   return typeof value === "object" && value !== null ? (value as Fields) : NONE;
 }
 
-function words(value: unknown): string {
-  return typeof value === "string" ? value : "";
-}
-
-/** Runs over every version, so it only copies; `expand` validates the few that are used. */
-export function summarise(packument: unknown): Summary | undefined {
-  const { versions, time, "dist-tags": tags, repository, homepage } = fields(packument);
-  if (fields(versions) === NONE) return undefined;
-  const [releases, times] = [fields(versions), fields(time)];
-  const found: Pick<Summary, "rows" | "traits"> = { rows: [], traits: [] };
-  for (const version in releases) {
-    const release = fields(releases[version]);
-    const own = traitsOf(release);
-    if (!same(own, found.traits.at(-1))) found.traits.push(own);
-    const deprecated = release.deprecated === true ? "no reason given" : words(release.deprecated).slice(0, 200);
-    found.rows.push([version, found.traits.length - 1, words(times[version]), deprecated, words(release.gitHead)]);
-  }
-  const latest = valid(words(fields(tags).latest)) ?? undefined;
-  const newest = fields(releases[latest ?? ""]);
-  const source = newest.repository ?? repository;
-  return summary.parse({
-    ...found,
-    latest,
-    repository: fields(source).url ?? source,
-    homepage: newest.homepage ?? homepage,
-  });
-}
-
-function traitsOf(release: Fields): Fields {
-  const scripts = fields(release.scripts);
-  return {
-    node: fields(release.engines).node,
-    dependencies: release.dependencies,
-    optional: release.optionalDependencies,
-    peers: release.peerDependencies,
-    licence: fields(release.license).type ?? release.license,
-    publisher: fields(release._npmUser).name,
-    provenance: Boolean(fields(fields(release.dist).attestations).provenance),
-    installScript: Boolean(release.hasInstallScript || scripts.preinstall || scripts.install || scripts.postinstall),
-  };
-}
-
-/** Several times as fast as isDeepStrictEqual, which would double the cost of a look-up. */
-function same(a: unknown, b: unknown): boolean {
-  if (a === b) return true;
-  const [left, right] = [fields(a), fields(b)];
-  if (left === NONE || right === NONE) return false;
-  for (const key in left) if (!same(left[key], right[key])) return false;
-  for (const key in right) if (!(key in left)) return false;
-  return true;
-}
-
-/** The releases from `floor` up. Undefined if the summary is damaged. */
-export function expand({ rows, traits: shared, ...about }: Summary, floor: string): Package | undefined {
-  const [major = 0, minor = 0] = floor.split(".").map(Number);
-  const parsed = new Map<number, z.infer<typeof traits> | undefined>();
-  const releases: Release[] = [];
-  for (const entry of rows) {
-    if (Array.isArray(entry) && isBelow(String(entry[0]), major, minor)) continue;
-    const read = row.safeParse(entry).data;
-    if (!read) return undefined;
-    const [version, index, time, deprecated, commit] = read;
-    if (!valid(version) || compare(version, floor) < 0) continue;
-    const own = parsed.get(index) ?? traits.safeParse(shared[index]).data;
-    if (!own) return undefined;
-    parsed.set(index, own);
-    const published = Date.parse(time) || undefined;
-    releases.push({ ...own, version, published, deprecated: deprecated || undefined, commit: commit || undefined });
-  }
-  releases.sort((a, b) => compare(a.version, b.version));
-  return { latest: about.latest, repository: about.repository, homepage: about.homepage, releases };
-}
-
-/** Rules out most versions without parsing them. */
-function isBelow(version: string, major: number, minor: number): boolean {
-  const own = Number.parseInt(version, 10);
-  return own < major || (own === major && Number.parseInt(version.slice(version.indexOf(".") + 1), 10) < minor);
-}
-
 export function releaseOf(found: Package | undefined, version: string): Release | undefined {
-  return found?.releases.find((release) => release.version === version);
+  return found?.releases.find((one) => one.version === version);
 }

@@ -1,8 +1,10 @@
+import pLimit from "p-limit";
 import { type Look, Outage, Problem, type Project, type Registry } from "../../../src/index.ts";
 import { compare } from "../versions.ts";
+import { unpack } from "./body.ts";
 import { Cache } from "./cache.ts";
-import { Client, jsonOf } from "./http.ts";
-import { expand, type Package, summarise } from "./packument.ts";
+import { AT_ONCE, Client, type Reply } from "./http.ts";
+import { type Package, readPackument } from "./packument.ts";
 
 export interface Source {
   registry: Registry;
@@ -22,6 +24,8 @@ export class Registries {
   readonly #sources = new Map<string, Source>();
   readonly #asked = new Map<string, Promise<void>>();
   readonly #floors = new Map<string, string>();
+  /** Reading the cache for later packages then overlaps the wait for earlier ones. */
+  readonly #limit = pLimit(AT_ONCE + 8);
 
   /** Releases below the lowest of a package's `versions` are left out. */
   constructor(
@@ -54,7 +58,7 @@ export class Registries {
   async load(names: Iterable<string>): Promise<void> {
     await Promise.all(
       [...names].map((name) => {
-        const asked = this.#asked.get(name) ?? this.#load(name);
+        const asked = this.#asked.get(name) ?? this.#limit(() => this.#load(name));
         this.#asked.set(name, asked);
         return asked;
       }),
@@ -67,6 +71,7 @@ export class Registries {
   }
 
   async close(): Promise<void> {
+    this.#limit.clearQueue();
     for (const { client } of this.#sources.values()) await client.close();
   }
 
@@ -86,43 +91,32 @@ export class Registries {
 
   async #fetch(name: string, { client, cache, registry }: Source): Promise<Package | string> {
     const floor = this.#floors.get(name) ?? "0.0.0";
-    const { kept, fresh, headers } = this.#recall(name, cache, floor);
-    if (kept && fresh) return kept;
-    const reply = await client.ask(pathOf(name), { headers });
-    if (kept && reply.status === 304) {
-      cache.confirm(name);
-      return kept;
+    const kept = cache.read(name, floor);
+    // Confirmed since this run began, as by another repository's run: as good as asking now.
+    if (kept && kept.confirmedAt > this.#look.now.getTime() && kept.confirmedAt <= Date.now() + 1) return kept.found;
+    const { status, headers, raw } = await client.ask(pathOf(name), { headers: kept?.conditions ?? {} });
+    if (kept && status === 304) {
+      kept.confirm();
+      return kept.found;
     }
-    if (reply.status === 401) {
+    if (status === 401) {
       throw new Problem(
         `${client.host} ${registry.authorization ? "refused the token" : "wants a token"} for ${name} (HTTP 401).`,
         `Put a valid token for ${client.host} in your .npmrc, and set any variable it names in secrets.env.`,
         { code: `registry-token:${client.host}` },
       );
     }
-    if (reply.status !== 200) return `${client.host} answered HTTP ${reply.status}`;
-    const summary = summarise(jsonOf(reply));
-    const found = summary && expand(summary, floor);
-    if (!summary || !found) return `${client.host} answered with something other than a package`;
-    cache.write({ name, etag: reply.headers.etag, modified: reply.headers["last-modified"], summary });
+    if (status !== 200) return `${client.host} answered HTTP ${status}`;
+    const found = readPackument(unpack(raw), floor);
+    if (!found) return `${client.host} answered with something other than a package`;
+    cache.write({ name, floor, conditions: conditionsOf(headers), found }, raw);
     return found;
-  }
-
-  #recall(name: string, cache: Cache, floor: string): Recalled {
-    const entry = cache.read(name);
-    const kept = entry && expand(entry.summary, floor);
-    if (!entry || !kept) return { kept: undefined, fresh: false, headers: {} };
-    // Confirmed since this run began, by another repository's run: as good as asking now.
-    const fresh = entry.confirmedAt > this.#look.now.getTime() && entry.confirmedAt <= Date.now() + 1;
-    if (entry.etag) return { kept, fresh, headers: { "if-none-match": entry.etag } };
-    return { kept, fresh, headers: entry.modified ? { "if-modified-since": entry.modified } : {} };
   }
 }
 
-interface Recalled {
-  kept: Package | undefined;
-  fresh: boolean;
-  headers: Record<string, string>;
+function conditionsOf({ etag, "last-modified": modified }: Reply["headers"]): Record<string, string> {
+  if (etag) return { "if-none-match": etag };
+  return modified ? { "if-modified-since": modified } : {};
 }
 
 /** A name stays one segment under the registry's URL, whatever a lockfile holds. */

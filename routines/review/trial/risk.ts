@@ -7,6 +7,8 @@ import { groupBy, idOf, someOf } from "../names.ts";
 import { affects, compare, inUse } from "../versions.ts";
 import { arrivals } from "./apply.ts";
 
+const TESTS = /test|spec|jest|mocha|\bava\b|\btap\b|e2e/i;
+
 /** A change as its lockfile shows it, and what the registries say of the versions in it. */
 export interface Evidence extends Pick<Facts, "packages" | "advisories" | "cutoff"> {
   start: Project;
@@ -59,10 +61,7 @@ export function risksOf(evidence: Evidence): string[] {
       `${before[field] ?? "none"} → ${release[field] ?? "none"}`;
 
   const risks = [
-    ...each(
-      "Still has an advisory",
-      ({ name, version }) => advisories.get(name)?.find((flaw) => affects(flaw, version))?.id,
-    ),
+    ...each("Has an advisory", ({ name, version }) => advisories.get(name)?.find((flaw) => affects(flaw, version))?.id),
     ...each("New install script", ({ before, release }) => release?.installScript && !before?.installScript),
     ...each("Provenance lost", ({ before, release }) => before?.provenance && release && !release.provenance),
     ...each("Licence changed", changed("licence")),
@@ -77,10 +76,9 @@ export function risksOf(evidence: Evidence): string[] {
     ...listed("Lockfile entries changed outside these updates", churnOf(evidence)),
   ];
   if (!end.lockfile) risks.push("There is no lockfile, so an install may pick newer versions than were tested.");
-  if (!checks.some((command) => /test|spec|jest|mocha|\bava\b|\btap\b|e2e/i.test(command))) {
-    const ran = checks.length > 0 ? `only ${someOf(checks)} ran` : "only the install was tried";
-    risks.unshift(`No tests were found: ${ran}.`);
-  }
+  if (checks.length === 0) risks.unshift("No checks were found: only the install was tried.");
+  else if (!checks.some((command) => TESTS.test(command)))
+    risks.unshift(`No check looks like a test: only ${someOf(checks)} ran.`);
   const inspected = `${plural(added.length, "new version")} inspected: no new install script, licence or publisher`;
   return risks.length > 0 ? risks : [`Behaviour that the checks do not cover. ${inspected}.`];
 }

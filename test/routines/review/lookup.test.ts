@@ -37,12 +37,12 @@ describe("the cache", () => {
     expect(registry.requestsTo("GET /a")).toHaveLength(1);
   });
 
-  test.each(["", "{", '{"name":"a","etag":"x","summary":{"rows":[["1.1.0",7,"","",""]],"traits":[]}}'])(
+  test.each(["", "{", '{"name":"a","floor":"1.0.0","conditions":{},"found":{"releases":[{"version":"x"}]}}\n'])(
     "is ignored when it holds %j",
     async (damage) => {
       const { select, home } = await setUp();
       await select();
-      const paths = readdirSync(join(home, "cache"), { recursive: true }).filter((path) => path.endsWith(".json"));
+      const paths = readdirSync(join(home, "cache"), { recursive: true }).filter((path) => path.endsWith(".answer"));
       expect(paths).toHaveLength(2);
       for (const path of paths) writeFileSync(join(home, "cache", path), damage);
       expect(moves((await select({ now: new Date(Date.now() - 1000) })).data)).toEqual(["@s/b@1.0.1", "a@1.1.0"]);

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import semver from "semver";
 import { describe, expect, test } from "vitest";
 import { unitsOf } from "../../../routines/review/choose/places.ts";
+import { readPackument } from "../../../routines/review/lookup/packument.ts";
 import { findCulprits } from "../../../routines/review/trial/culprits.ts";
 import { suspectsOf } from "../../../routines/review/trial/trials.ts";
 import { choose, DAY, daysAgo, flaw, NOW } from "./world.ts";
@@ -172,4 +173,31 @@ describe("the search for culprits", () => {
     const lines = "> jest --ci\nError in node_modules/@s/c/index.js\n  a-b@1.1.0 broke, dxjs too";
     expect(suspectsOf({ lines }, units)).toEqual([[{ name: "@s/c" }], [{ name: "a-b" }]]);
   });
+});
+
+test("skipping a packument's old releases loses none that is wanted, in any order or layout", () => {
+  const version = fc
+    .tuple(fc.nat(2), fc.nat(2), fc.nat(1), fc.constantFrom("", "-rc.1"))
+    .map(([a, b, c, pre]) => `${a}.${b}.${c}${pre}`);
+  const scene = fc.record({
+    all: fc.uniqueArray(version, { minLength: 1 }),
+    floor: version,
+    keys: fc.shuffledSubarray(["versions", "time", "readme", "other"], { minLength: 3 }),
+    indent: fc.constantFrom(0, 0, 0, 2),
+  });
+  fc.assert(
+    fc.property(scene, ({ all, floor, keys, indent }) => {
+      const decoy = { versions: { [floor]: {} } };
+      const parts = {
+        versions: Object.fromEntries(all.map((one) => [one, { gitHead: one, ...(one.endsWith("1") && decoy) }])),
+        time: Object.fromEntries(all.map((one) => [one, daysAgo(9)])),
+        readme: JSON.stringify(decoy),
+        other: decoy,
+      };
+      const text = JSON.stringify(Object.fromEntries(keys.map((key) => [key, parts[key]])), null, indent);
+      const wanted = keys.includes("versions") ? semver.sort(all.filter((one) => semver.gte(one, floor))) : undefined;
+      expect(readPackument(Buffer.from(text), floor)?.releases.map(({ commit }) => commit)).toEqual(wanted);
+    }),
+    { ...settings, numRuns: 2000 },
+  );
 });

@@ -3,7 +3,7 @@ import semver from "semver";
 import { candidatesOf, findingsOf } from "../../../routines/review/choose/choose.ts";
 import { subjectsOf } from "../../../routines/review/choose/facts.ts";
 import { Graph } from "../../../routines/review/choose/graph.ts";
-import { expand, summarise } from "../../../routines/review/lookup/packument.ts";
+import { readPackument } from "../../../routines/review/lookup/packument.ts";
 import { tonight } from "../../../routines/review/nights/tonight.ts";
 import { options as schema } from "../../../routines/review/options.ts";
 
@@ -48,7 +48,7 @@ export function factsOf(has, catalogue, { options = {}, project = {}, ...rest } 
     const all = Object.keys(versions);
     const time = Object.fromEntries(all.map((v) => [v, "time" in versions[v] ? versions[v].time : daysAgo(100)]));
     const latest = distTags?.latest ?? all.findLast((version) => !version.includes("-"));
-    return [name, expand(summarise({ versions, time, "dist-tags": { latest } }), "0.0.0")];
+    return [name, readPackument(Buffer.from(JSON.stringify({ versions, time, "dist-tags": { latest } })), "0.0.0")];
   });
   const advisories = Object.entries(catalogue).map(([name, pkg]) => [
     name,
