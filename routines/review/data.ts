@@ -1,5 +1,5 @@
 // What the review stores in its reports. Later nights read it back, so it has schemas.
-import { z } from "../../src/index.ts";
+import { type Report, z } from "../../src/index.ts";
 
 /** Worst first. */
 export const SEVERITIES = ["critical", "high", "moderate", "unrated", "low"] as const;
@@ -87,10 +87,18 @@ export type OpenPull = z.infer<typeof openPull>;
 export type Memory = z.infer<typeof memory>;
 export type Skip = z.infer<typeof skip>;
 export type ReviewData = z.infer<typeof reviewData>;
+/** The report of `select`. */
+export type Chosen = Report<ReviewData> & { data: ReviewData };
+export type Follow = NonNullable<ReviewData["follow"]>;
 
 /** The same for every copy of the package. */
 export function findingKey({ id, name }: Advisory): string {
   return `${id} ${name}`;
+}
+
+/** For one copy of the package. */
+export function copyKey(one: Finding): string {
+  return `${findingKey(one)}@${one.version}`;
 }
 
 export function bySeverity(a: Advisory, b: Advisory): number {

@@ -1,9 +1,7 @@
-import { mergePullRequest, type RemoteChecks, type Report, type Run } from "../../src/index.ts";
-import type { OpenPull, ReviewData } from "./data.ts";
+import { mergePullRequest, type RemoteChecks, type Run } from "../../src/index.ts";
+import type { Chosen, Follow, OpenPull } from "./data.ts";
 import { mergeRisk } from "./nights/pulls.ts";
 import { mergeReport } from "./report/trial.ts";
-
-type Chosen = Report<ReviewData> & { data: ReviewData };
 
 /** Follows a pull request that this run has just opened or refreshed. What is not green in time is left to a later night. */
 export async function mergeWhenGreen(run: Run, chosen: Chosen, pull: OpenPull): Promise<void> {
@@ -26,7 +24,7 @@ export async function mergeWhenGreen(run: Run, chosen: Chosen, pull: OpenPull): 
 export async function askToMerge(
   run: Run,
   chosen: Chosen,
-  follow: NonNullable<ReviewData["follow"]>,
+  follow: Follow,
   { isProven }: { isProven: boolean },
 ): Promise<void> {
   const { number, branch, commit, updates } = follow.pull;

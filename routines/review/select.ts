@@ -1,7 +1,7 @@
 import { type Look, type Report, readProject } from "../../src/index.ts";
 import { candidatesOf } from "./choose/choose.ts";
-import { findingKey, type ReviewData } from "./data.ts";
-import { gather } from "./lookup/gather.ts";
+import { findingKey, type Memory, type ReviewData } from "./data.ts";
+import { type Gathered, gather } from "./lookup/gather.ts";
 import { forget, recall, tell } from "./nights/memory.ts";
 import { lookUpPulls, standingOf } from "./nights/pulls.ts";
 import { liveHolds, tonight } from "./nights/tonight.ts";
@@ -24,21 +24,28 @@ export async function select(look: Look, options: Options): Promise<Report<Revie
   const used = inUse(project);
   const standing = standingOf(seen, recalled, used, look.now, options.merge);
   const holds = liveHolds(standing.memory.holds, used, options.retry, look.now);
-  const { facts, graph, findings, unknown, knowsAdvisories } = await gather(look, project, holds, options);
+  const gathered = await gather(look, project, holds, options);
+  const { facts, graph, findings, unknown, answered } = gathered;
   const data = tonight(candidatesOf(findings, graph, facts), standing, options.maxUpdates);
 
-  const advisories = findings.map((finding) => `advisory ${findingKey(finding)}`);
-  const blind = facts.packages.size === 0 && facts.failures.size > 0 ? ["registry blind"] : [];
-  const ofOpenPulls = (key: string): boolean =>
-    data.memory.pulls.some(({ number }) => key.startsWith(`pull ${number} `));
-  let kept = forget({ ...data.memory, holds }, "pull", data.memory.told.filter(ofOpenPulls));
-  kept = forget(kept, "registry", blind);
-  if (knowsAdvisories) kept = forget(kept, "advisory", advisories);
-  const { memory, isNews } = tell(kept, [...advisories, ...blind, ...standing.news]);
-
+  const { memory, isNews } = newsOf({ ...data.memory, holds }, gathered, standing.news);
+  const knowsAdvisories = answered !== "too few";
   return {
     ...selectionReport({ ...data, memory }, { repo: look.repo.name, pulls: standing.lines, knowsAdvisories }),
     unknown: [...unknown, ...standing.unknown],
     notify: isNews,
   };
+}
+
+/** The owner hears once of each advisory, of each turn in a pull request, and of a review that can see nothing. */
+function newsOf(before: Memory, { facts, findings, answered }: Gathered, ofPulls: string[]): ReturnType<typeof tell> {
+  const advisories = findings.map((finding) => `advisory ${findingKey(finding)}`);
+  const blind = [
+    ...(facts.packages.size === 0 && facts.failures.size > 0 ? ["blind packages"] : []),
+    ...(facts.options.only === "security" && answered === "too few" ? ["blind advisories"] : []),
+  ];
+  const stillOpen = before.told.filter((key) => before.pulls.some(({ number }) => key.startsWith(`pull ${number} `)));
+  let memory = forget(forget(before, "pull", stillOpen), "blind", blind);
+  if (answered === "all") memory = forget(memory, "advisory", advisories);
+  return tell(memory, [...advisories, ...blind, ...ofPulls]);
 }

@@ -1,17 +1,18 @@
 import validRange from "semver/ranges/valid.js";
 import { clip, Outage, plural, type Registry, z } from "../../../src/index.ts";
+import type { Used } from "../choose/facts.ts";
 import { type Advisory, findingKey, SEVERITIES } from "../data.ts";
 import { groupBy } from "../names.ts";
 import type { Options } from "../options.ts";
 import type { Client } from "./http.ts";
 import type { Registries, Source } from "./registries.ts";
 
-type Used = { name: string; version: string };
-
 export interface Advisories {
   /** By package name. They may concern versions other than those in use. */
   found: Map<string, Advisory[]>;
   unknown: string[];
+  /** At least one source answered for every package. */
+  covered: boolean;
 }
 
 const bulkReply = z.record(
@@ -40,14 +41,18 @@ export async function lookUpAdvisories(registries: Registries, used: Used[], osv
   }
   const answers = await Promise.all([...bySource].map(([source, own]) => askBoth(source, own, osv)));
   const all = answers.flatMap((answer) => answer.advisories);
-  return { found: groupBy(all, (advisory) => advisory.name), unknown: answers.flatMap((answer) => answer.unknown) };
+  return {
+    found: groupBy(all, (advisory) => advisory.name),
+    unknown: answers.flatMap((answer) => answer.unknown),
+    covered: answers.every(({ covered }) => covered),
+  };
 }
 
 async function askBoth(
   { client, registry }: Source,
   used: Used[],
   osv: Options["osv"],
-): Promise<{ advisories: Advisory[]; unknown: string[] }> {
+): Promise<{ advisories: Advisory[]; unknown: string[]; covered: boolean }> {
   const open = osv === "off" ? [] : used.filter(({ name }) => isPublic(name, registry, osv.mirrors));
   const asked = orWhyNot(askRegistry(client, used));
   const known = asked.then((answer) => new Set(typeof answer === "string" ? [] : answer.map(findingKey)));
@@ -60,9 +65,13 @@ async function askBoth(
   const unknown: string[] = [];
   if (typeof second === "string") unknown.push(`OSV's advisories: ${second}`);
   const uncovered = used.length - (typeof second === "string" ? 0 : open.length);
-  if (typeof first === "string" && uncovered > 0)
-    unknown.push(`Advisories for ${plural(uncovered, "package")}: ${first}`);
-  return { advisories: [first, second].flatMap((answer) => (typeof answer === "string" ? [] : answer)), unknown };
+  const covered = typeof first !== "string" || uncovered === 0;
+  if (!covered) unknown.push(`Advisories for ${plural(uncovered, "package")}: ${first}`);
+  return {
+    advisories: [first, second].flatMap((answer) => (typeof answer === "string" ? [] : answer)),
+    unknown,
+    covered,
+  };
 }
 
 /** With a token, a scoped package on a public registry may still be a private one. */

@@ -1,7 +1,6 @@
-import { posix } from "node:path";
 import minVersion from "semver/ranges/min-version.js";
 import validRange from "semver/ranges/valid.js";
-import { decodeText, type Look, type Project, plural, toMs } from "../../../src/index.ts";
+import { type Look, namedNode, type Project, plural, toMs } from "../../../src/index.ts";
 import { findingsOf, missingFor } from "../choose/choose.ts";
 import { type Facts, subjectsOf, type Used } from "../choose/facts.ts";
 import { Graph } from "../choose/graph.ts";
@@ -17,7 +16,8 @@ export interface Gathered {
   graph: Graph;
   findings: Finding[];
   unknown: string[];
-  knowsAdvisories: boolean;
+  /** Whether every source of advisories answered, at least one for each package, or fewer. */
+  answered: "all" | "enough" | "too few";
 }
 
 /** The latest publish time that is old enough, by the review's rule and the package manager's own. */
@@ -35,12 +35,12 @@ export async function gather(look: Look, project: Project, holds: Hold[], option
   look.progress(`Looking up ${plural(names.size, "dependency", "dependencies")}`);
   try {
     const graph = new Graph(project, direct);
-    const advised = lookUpAdvisories(registries, used, options.osv).then(async ({ found, unknown }) => {
-      const findings = findingsOf({ project, advisories: found }, graph);
+    const advised = lookUpAdvisories(registries, used, options.osv).then(async (answer) => {
+      const findings = findingsOf({ project, advisories: answer.found }, graph);
       await registries.load(findings.map(({ name }) => name));
-      return { found, unknown, findings };
+      return { ...answer, findings };
     });
-    const [{ found, unknown, findings }, expo, nodes] = await Promise.all([
+    const [{ found, unknown, covered, findings }, expo, nodes] = await Promise.all([
       advised,
       pinsOf(direct, registries),
       nodesOf(look, project),
@@ -55,7 +55,8 @@ export async function gather(look: Look, project: Project, holds: Hold[], option
     for (let more = missingFor(findings, graph, facts); more.length > 0; more = missingFor(findings, graph, facts)) {
       await registries.load(more);
     }
-    return { facts, graph, findings, unknown: [...unknown, ...gapsOf(facts)], knowsAdvisories: unknown.length === 0 };
+    const answered = unknown.length === 0 ? "all" : covered ? "enough" : "too few";
+    return { facts, graph, findings, unknown: [...unknown, ...gapsOf(facts)], answered };
   } finally {
     await registries.close();
   }
@@ -79,8 +80,7 @@ async function pinsOf(direct: Used[], registries: Registries): Promise<Facts["ex
 
 /** The oldest Node that the project supports, and the one that its checks run on. */
 async function nodesOf({ snapshot, repo }: Look, { nodeRange }: Project): Promise<string[]> {
-  const file = await snapshot.read(posix.join(repo.folder ?? "", ".nvmrc"));
-  const named = file && /^v?([\d.]+)\s*$/.exec(decodeText(file))?.[1];
+  const named = await namedNode(snapshot, repo.folder ?? "");
   const supported = nodeRange && validRange(nodeRange) ? nodeRange : "*";
   const oldest = minVersion(supported)?.version.replace(/\.0\.0$/, "");
   const own = within(process.versions.node, supported) ? process.versions.node : undefined;

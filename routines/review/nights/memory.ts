@@ -1,5 +1,6 @@
 import type { PastRun } from "../../../src/index.ts";
 import {
+  type Follow,
   findingKey,
   type Hold,
   type Memory,
@@ -57,7 +58,7 @@ function takeIn(memory: Memory, run: PastRun, proposal: PastProposal): Memory {
   const at = proposal.decision?.at ?? run.startedAt;
   if (data.follow) {
     const { action, pull } = data.follow;
-    if (status === "rejected") return withPull(memory, pull.number, (own) => ({ declined: [...own.declined, action] }));
+    if (status === "rejected") return declined(memory, data.follow);
     if (status !== "applied" || action === "merge") return memory;
     return withPull(memory, pull.number, () => ({
       commit: effect.commit ?? pull.commit,
@@ -87,6 +88,11 @@ export function withHolds(memory: Memory, updates: Update[], why: Omit<Hold, "na
 
 export function withoutNamed(memory: Memory, updates: Update[], at: string): Memory {
   return withHolds(memory, updates, { cause: "rejected", reason: "was left out on request", at });
+}
+
+/** The question about this pull request is not asked again. */
+export function declined(memory: Memory, { action, pull }: Follow): Memory {
+  return withPull(memory, pull.number, (own) => ({ declined: [...own.declined, action] }));
 }
 
 function withPull(memory: Memory, number: number, change: (pull: OpenPull) => Partial<OpenPull>): Memory {

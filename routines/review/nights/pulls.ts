@@ -1,4 +1,5 @@
-import { DAY, type Line, type Look, type Pull, type RemoteChecks } from "../../../src/index.ts";
+import { DAY, type Line, type Look, type Pull, plural, type RemoteChecks } from "../../../src/index.ts";
+import type { Used } from "../choose/facts.ts";
 import type { Memory, OpenPull, ReviewData, Update } from "../data.ts";
 import { someOf } from "../names.ts";
 import type { Options } from "../options.ts";
@@ -36,8 +37,6 @@ export interface Standing {
   unknown: string[];
 }
 
-type Used = { name: string; version: string };
-
 export function standingOf(
   seen: Seen[],
   recalled: Recalled,
@@ -68,7 +67,7 @@ export function standingOf(
     if (state) standing.news.push(`pull ${number} ${state}`);
     if (days >= REMIND_AFTER_DAYS) standing.news.push(`pull ${number} reminded`);
     if (action) standing.follow ??= { action, pull: lacking, risk: action === "merge" ? mergeRisk(checks) : "" };
-    const age = days > 0 ? ` for ${days} day${days === 1 ? "" : "s"}` : "";
+    const age = days > 0 ? ` for ${plural(days, "day")}` : "";
     const names = someOf(pull.updates.map(({ name }) => name));
     standing.lines.push([{ text: `#${number}`, url: live.url }, ` (${names}) has been open${age}. ${text}`]);
   }

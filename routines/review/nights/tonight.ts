@@ -1,8 +1,8 @@
 import { DAY } from "../../../src/index.ts";
 import type { Candidates } from "../choose/choose.ts";
 import { fillPlaces, putOff } from "../choose/places.ts";
-import { type Finding, findingKey, type Hold, type ReviewData, type Update } from "../data.ts";
-import { idOf, matches } from "../names.ts";
+import { copyKey, type Finding, findingKey, type Hold, type ReviewData, type Update } from "../data.ts";
+import { matches } from "../names.ts";
 import { affects, compare } from "../versions.ts";
 import type { Standing } from "./pulls.ts";
 
@@ -29,7 +29,7 @@ export function tonight(candidates: Candidates, { open, follow, memory }: Standi
   const pullWith = (finding: Finding): number | undefined =>
     open.find(({ updates }) => updates.some((update) => mends(update, finding)))?.number;
   const isNew = (finding: Finding): boolean =>
-    !pullWith(finding) && open.some(({ known }) => known.includes(findingKey(finding))) === false;
+    !pullWith(finding) && !open.some(({ known }) => known.includes(findingKey(finding)));
   const urgent = new Set(candidates.updates.filter(({ fixes }) => fixes.some(isNew)).map(({ unit }) => unit));
   const isFree = ({ unit }: Update): boolean => open.length === 0 || urgent.has(unit);
   const { updates, skipped } = fillPlaces(candidates.updates.filter(isFree), places);
@@ -38,9 +38,9 @@ export function tonight(candidates: Candidates, { open, follow, memory }: Standi
   const waiting = candidates.updates.filter((update) => !isFree(update));
   const homeOf = ({ name, to }: Update): number | undefined =>
     open.find((pull) => pull.updates.some((update) => update.name === name && update.to === to))?.number;
-  const chosen = new Set(updates.flatMap(({ fixes }) => fixes.map(keyOf)));
+  const chosen = new Set(updates.flatMap(({ fixes }) => fixes.map(copyKey)));
   const advisories = candidates.advisories.map((finding) => {
-    if (chosen.has(keyOf(finding))) return finding;
+    if (chosen.has(copyKey(finding))) return finding;
     const number = pullWith(finding);
     const waits = open.length > 0 && !isNew(finding) ? waitsFor : "waits for a place";
     return { ...finding, reason: number ? `the fix is in #${number}` : (finding.reason ?? `the fix ${waits}`) };
@@ -64,11 +64,7 @@ export function tonight(candidates: Candidates, { open, follow, memory }: Standi
   };
 }
 
-function keyOf(finding: Finding): string {
-  return `${finding.id} ${idOf(finding)}`;
-}
-
 function mends({ name, from, to, fixes }: Update, finding: Finding): boolean {
   if (name === finding.name && from === finding.version) return !affects(finding, to);
-  return fixes.some((fixed) => keyOf(fixed) === keyOf(finding));
+  return fixes.some((fixed) => copyKey(fixed) === copyKey(finding));
 }

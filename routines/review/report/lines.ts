@@ -1,5 +1,5 @@
 import { type Block, type Line, list, plural, type Span, shellWord } from "../../../src/index.ts";
-import { bySeverity, type Finding, type ReviewData, type Skip, type Update } from "../data.ts";
+import { bySeverity, copyKey, type Finding, type ReviewData, type Skip, type Update } from "../data.ts";
 import { groupBy, idOf } from "../names.ts";
 
 const MOST_UP_FRONT = 12;
@@ -113,7 +113,7 @@ export function leftAlone({ skipped, advisories }: ReviewData, repo: string): Pa
 }
 
 export function fixedBlocks(updates: Update[]): Block[] {
-  const fixed = new Map(updates.flatMap(({ fixes }) => fixes.map((one) => [`${one.id} ${idOf(one)}`, one] as const)));
+  const fixed = new Map(updates.flatMap(({ fixes }) => fixes.map((one) => [copyKey(one), one] as const)));
   return bounded(
     "Advisories fixed",
     [...fixed.values()].sort(bySeverity).map((finding) => findingLine([finding])),

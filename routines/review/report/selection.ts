@@ -1,6 +1,13 @@
-import { type Line, list, plural, type Report } from "../../../src/index.ts";
+import { type Block, type Line, list, plural, type Report } from "../../../src/index.ts";
 import type { ReviewData } from "../data.ts";
 import { countAdvisories, inBrief, leftAlone, updateBlocks } from "./lines.ts";
+
+const PULLS = "Open pull requests";
+
+/** What the selection said of open pull requests, for the reports that follow it. */
+export function pullBlocks({ blocks = [] }: Report): Block[] {
+  return blocks.filter((block) => block.type === "list" && block.title === PULLS);
+}
 
 interface Setting {
   repo: string;
@@ -14,7 +21,7 @@ export function selectionReport(data: ReviewData, { repo, pulls, knowsAdvisories
   const rest = leftAlone(data, repo);
   return {
     summary: summaryOf(data, knowsAdvisories),
-    blocks: [...chosen.blocks, ...list("Open pull requests", pulls), ...rest.blocks],
+    blocks: [...chosen.blocks, ...list(PULLS, pulls), ...rest.blocks],
     details: [...chosen.details, ...rest.details],
     data,
   };

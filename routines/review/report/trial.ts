@@ -1,14 +1,16 @@
 import { type Block, type Line, plural, type Report } from "../../../src/index.ts";
-import type { ReviewData } from "../data.ts";
+import type { Chosen, ReviewData } from "../data.ts";
 import { someOf } from "../names.ts";
 import { type Blamed, faultOf } from "../trial/outcome.ts";
 import type { Failure } from "../trial/trials.ts";
 import { bounded, countAdvisories, fixedBlocks, inBrief, leftAlone, moveOf, updateBlocks } from "./lines.ts";
+import { pullBlocks } from "./selection.ts";
 
 const LINES_UP_FRONT = 8;
 const CULPRITS_UP_FRONT = 3;
 
 export interface Story {
+  chosen: Chosen;
   repo: string;
   culprits: Blamed[];
   churn: string[];
@@ -17,7 +19,7 @@ export interface Story {
 }
 
 /** What the checks showed: the updates that passed together, and those that were left out. */
-export function trialReport(data: ReviewData, { repo, culprits, churn, remark }: Story): Report<ReviewData> {
+export function trialReport(data: ReviewData, { chosen, repo, culprits, churn, remark }: Story): Report<ReviewData> {
   const passed = updateBlocks("Updates", data.updates, "fixes");
   const rest = leftAlone(data, repo);
   const evidence = culprits.map((culprit, i) =>
@@ -34,6 +36,7 @@ export function trialReport(data: ReviewData, { repo, culprits, churn, remark }:
         8,
       ),
       ...evidence.flatMap(({ blocks }) => blocks),
+      ...pullBlocks(chosen),
       ...rest.blocks,
     ],
     details: [
@@ -43,6 +46,7 @@ export function trialReport(data: ReviewData, { repo, culprits, churn, remark }:
       ...(churn.length > 5 ? bounded("Lockfile entries changed outside these updates", churn, 200) : []),
       ...rest.details,
     ],
+    unknown: chosen.unknown,
     data,
   };
 }
@@ -63,10 +67,10 @@ function summaryOf({ updates, follow }: ReviewData, culprits: Blamed[]): string 
 }
 
 /** The checks fail at the start commit, so no package is named as a cause. */
-export function brokenReport(data: ReviewData, failure: Failure, waiting: number, repo: string): Report<ReviewData> {
+export function brokenReport(data: ReviewData, failure: Failure, chosen: Chosen, repo: string): Report<ReviewData> {
   const evidence = failureBlocks("The start commit", failure, true);
   const rest = leftAlone(data, repo);
-  const text = `${plural(waiting, "update")} will be tried once the checks pass. If they pass outside sereno, see the repository's setup, copy, env and sandbox keys.`;
+  const text = `${plural(chosen.data.updates.length, "update")} will be tried once the checks pass. If they pass outside sereno, see the repository's setup, copy, env and sandbox keys.`;
   return {
     summary: "The checks fail without any update",
     blocks: [
@@ -75,9 +79,11 @@ export function brokenReport(data: ReviewData, failure: Failure, waiting: number
         text: [{ code: failure.command }, ` fails at the start commit, so no package is to blame. ${text}`],
       },
       ...evidence.blocks,
+      ...pullBlocks(chosen),
       ...rest.blocks,
     ],
     details: [...evidence.details, ...rest.details],
+    unknown: chosen.unknown,
     data,
   };
 }

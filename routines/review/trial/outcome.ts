@@ -1,6 +1,6 @@
 import { putOff } from "../choose/places.ts";
-import type { ReviewData, Update } from "../data.ts";
-import { idOf, someOf } from "../names.ts";
+import { copyKey, type ReviewData, type Update } from "../data.ts";
+import { someOf } from "../names.ts";
 import { forget, tell, withHolds } from "../nights/memory.ts";
 import type { Culprit } from "./culprits.ts";
 import type { Inspection } from "./inspect.ts";
@@ -17,16 +17,14 @@ export function faultOf({ failure, together }: Blamed): string {
 
 /** The data with some updates taken out. They are listed as skipped, and their advisories as not fixed. */
 export function setAside(data: ReviewData, updates: Update[], reason: string, kind: "held" | "waiting"): ReviewData {
-  const needed = new Map(
-    updates.flatMap((update) => update.fixes.map((fix) => [`${fix.id} ${idOf(fix)}`, update] as const)),
-  );
+  const needed = new Map(updates.flatMap((update) => update.fixes.map((fix) => [copyKey(fix), update] as const)));
   const units = new Set(updates.map(({ unit }) => unit));
   return {
     ...data,
     updates: data.updates.filter(({ unit }) => !units.has(unit)),
     skipped: [...putOff(updates, reason, kind), ...data.skipped],
     advisories: data.advisories.map((finding) => {
-      const fix = needed.get(`${finding.id} ${idOf(finding)}`);
+      const fix = needed.get(copyKey(finding));
       return fix ? { ...finding, reason: `the fix, ${fix.name} ${fix.to}, ${reason}` } : finding;
     }),
   };
