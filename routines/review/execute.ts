@@ -1,4 +1,4 @@
-import { clip, type Line, type Outcome, openPullRequest, pushCommit, type Run } from "../../src/index.ts";
+import { clip, type Line, type Outcome, openPullRequest, pushCommit, type Run, shortCommit } from "../../src/index.ts";
 import type { Chosen, ReviewData } from "./data.ts";
 import { askToMerge, mergeWhenGreen } from "./merge.ts";
 import { someOf } from "./names.ts";
@@ -37,7 +37,9 @@ export async function execute(run: Run<ReviewData>, options: Options): Promise<v
     }
     const { updates, advisories } = data;
     const { change } = proven;
-    const found = await run.step(`inspect-${round}`, () => inspect(run, proven, updates, advisories, options));
+    const found = await run.step(`inspect-${round}-${shortCommit(change.commit)}`, () =>
+      inspect(run, proven, updates, advisories, options),
+    );
     const shown = readBack(data, found);
     // A question that is only renewed sends no message, so news needs one of its own.
     const notify = isNews && round === 1 && (await run.step("renewed", () => wasOffered(run, change.commit)));

@@ -18,6 +18,8 @@ export interface Recalled {
   memory: Memory;
   /** Runs that are still at work with no question open, such as one that waits for GitHub's checks. */
   busy: string[];
+  /** An earlier proposal is approved, and its effect is still on its way. */
+  isApplying: boolean;
 }
 
 /** The latest report's memory, with the decisions made since. History is short, so each report carries it all on. */
@@ -44,7 +46,8 @@ export function recall(history: Iterable<PastRun>): Recalled {
     if (open >= 0 || !run.ended) result.unsettled[run.id] = settled;
     if (open < 0 && !run.ended) busy.push(run.id);
   }
-  return { memory: result, busy };
+  const isApplying = runs.some(([run]) => run.proposals.some(({ status }) => status === "approved"));
+  return { memory: result, busy, isApplying };
 }
 
 function dataOf(run: PastRun, report: number): ReviewData | undefined {

@@ -1,6 +1,6 @@
 import { DAY, type Line, type Look, type Pull, plural, type RemoteChecks } from "../../../src/index.ts";
 import type { Used } from "../choose/facts.ts";
-import type { Memory, OpenPull, ReviewData, Update } from "../data.ts";
+import type { OpenPull, ReviewData, Update } from "../data.ts";
 import { someOf } from "../names.ts";
 import type { Options } from "../options.ts";
 import { compare, lineOf } from "../versions.ts";
@@ -26,8 +26,7 @@ export function lookUpPulls({ github }: Look, pulls: OpenPull[]): Promise<Seen[]
 }
 
 /** What the open pull requests mean for tonight. */
-export interface Standing {
-  memory: Memory;
+export interface Standing extends Pick<Recalled, "memory" | "isApplying"> {
   /** Those that other updates wait for, each with the updates that the base still lacks. */
   open: OpenPull[];
   follow: ReviewData["follow"];
@@ -45,7 +44,7 @@ export function standingOf(
   merge: Options["merge"],
 ): Standing {
   const memory = { ...recalled.memory, pulls: [] as OpenPull[] };
-  const standing: Standing = { memory, open: [], follow: undefined, lines: [], news: [], unknown: [] };
+  const standing: Standing = { ...recalled, memory, open: [], follow: undefined, lines: [], news: [], unknown: [] };
   for (const { pull, live, checks } of seen) {
     const { number } = pull;
     const lacking = { ...pull, updates: stillLacking(pull.updates, used) };

@@ -25,16 +25,17 @@ export function liveHolds(
 }
 
 /** What is tried tonight. While a pull request is open, that is only the fixes for advisories that are new since. */
-export function tonight(candidates: Candidates, { open, follow, memory }: Standing, places: number): ReviewData {
+export function tonight(candidates: Candidates, standing: Standing, places: number): ReviewData {
+  const { open, follow, memory, isApplying } = standing;
   const pullWith = (finding: Finding): number | undefined =>
     open.find(({ updates }) => updates.some((update) => mends(update, finding)))?.number;
   const isNew = (finding: Finding): boolean =>
     !pullWith(finding) && !open.some(({ known }) => known.includes(findingKey(finding)));
   const urgent = new Set(candidates.updates.filter(({ fixes }) => fixes.some(isNew)).map(({ unit }) => unit));
-  const isFree = ({ unit }: Update): boolean => open.length === 0 || urgent.has(unit);
+  const isFree = ({ unit }: Update): boolean => !isApplying && (open.length === 0 || urgent.has(unit));
   const { updates, skipped } = fillPlaces(candidates.updates.filter(isFree), places);
 
-  const waitsFor = `waits for #${open[0]?.number}`;
+  const waitsFor = isApplying ? "waits for an approved proposal to be applied" : `waits for #${open[0]?.number}`;
   const waiting = candidates.updates.filter((update) => !isFree(update));
   const homeOf = ({ name, to }: Update): number | undefined =>
     open.find((pull) => pull.updates.some((update) => update.name === name && update.to === to))?.number;
@@ -42,10 +43,10 @@ export function tonight(candidates: Candidates, { open, follow, memory }: Standi
   const advisories = candidates.advisories.map((finding) => {
     if (chosen.has(copyKey(finding))) return finding;
     const number = pullWith(finding);
-    const waits = open.length > 0 && !isNew(finding) ? waitsFor : "waits for a place";
+    const waits = isApplying || (open.length > 0 && !isNew(finding)) ? waitsFor : "waits for a place";
     return { ...finding, reason: number ? `the fix is in #${number}` : (finding.reason ?? `the fix ${waits}`) };
   });
-  const next = updates.length === 0 ? follow : undefined;
+  const next = updates.length === 0 && !isApplying ? follow : undefined;
   return {
     updates: next?.action === "push" ? next.pull.updates : updates,
     skipped: [

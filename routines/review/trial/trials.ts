@@ -1,4 +1,13 @@
-import { type Change, Problem, type Project, type Proof, type Run, readProject } from "../../../src/index.ts";
+import {
+  type Change,
+  digest,
+  Problem,
+  type Project,
+  type Proof,
+  type Run,
+  readProject,
+  shortCommit,
+} from "../../../src/index.ts";
 import { unitsOf } from "../choose/places.ts";
 import type { Update } from "../data.ts";
 import { idOf, someOf } from "../names.ts";
@@ -18,13 +27,13 @@ export interface Proven {
   proof: Proof;
 }
 
-/** Makes and checks sets of updates. Steps are numbered in the order of asking, which is the same on a resume. */
+/** Makes and checks sets of updates. A step is named after its set or commit, so a resume cannot mix up their results. */
 export class Trials {
   readonly #run: Run;
   readonly #options: Options;
   readonly #changes = new Map<string, Change | Failure>();
   readonly #proven = new Map<string, Proven>();
-  #checks = 0;
+  readonly #checks = new Map<string, number>();
 
   constructor(run: Run, options: Options) {
     this.#run = run;
@@ -46,7 +55,10 @@ export class Trials {
     run.progress(updates.length > 0 ? `Trying ${someOf(updates.map(({ name }) => name))}` : "Trying the start commit");
     const change = updates.length > 0 ? await this.#change(updates) : undefined;
     if (change && "refused" in change) return change;
-    const proof = await run.check(`check-${++this.#checks}`, change ?? run.start);
+    const { commit } = change ?? run.start;
+    const count = (this.#checks.get(commit) ?? 0) + 1;
+    this.#checks.set(commit, count);
+    const proof = await run.check(`check-${shortCommit(commit)}-${count}`, { commit });
     if (!proof.passed)
       return { command: proof.failure?.command ?? "the checks", lines: proof.failure?.lines ?? "", refused: false };
     if (change) this.#proven.set(keyOf(updates), { change, proof });
@@ -58,7 +70,7 @@ export class Trials {
     const made =
       this.#changes.get(keyOf(updates)) ??
       (await run
-        .change(`update-${this.#changes.size + 1}`, commitMessage(updates), async (tree) =>
+        .change(`update-${digest(keyOf(updates)).slice(0, 8)}`, commitMessage(updates), async (tree) =>
           applyUpdates(tree, run, await projectAt(run, run.start), updates, this.#options),
         )
         .then((change) => change ?? { command: "update", lines: "No file changed.", refused: true }, asRefusal));

@@ -12,7 +12,14 @@ async function setUp() {
   const history = [];
   const state = {
     has: { a: "^1.0.0", b: "^1.0.0", c: "^1.0.0" },
-    pull: { number: 7, url: "https://code.example.invalid/7", state: "open", base: "main", head: COMMIT, mergeable: true },
+    pull: {
+      number: 7,
+      url: "https://code.example.invalid/7",
+      state: "open",
+      base: "main",
+      head: COMMIT,
+      mergeable: true,
+    },
     checks: { state: "pending", failed: [] },
     day: 0,
   };
@@ -61,6 +68,12 @@ describe("a decision", () => {
     await night();
     history[1].proposals[0].status = "rejected";
     expect(moves(await night({ history: [...history] }))).toEqual([]);
+  });
+
+  test("to approve is not asked for again while its effect is held up", async () => {
+    const { night } = await setUp();
+    await night({ answer: { status: "approved" } });
+    expect(reasonsFor(await night(), "a")).toBe("1.1.0 waits for an approved proposal to be applied");
   });
 
   test("to revise holds only what was named", async () => {
@@ -158,7 +171,11 @@ describe("an open pull request", () => {
     state.checks.state = "passed";
     expect((await night({ options: { merge: "ask" } })).follow).toBeUndefined();
     state.pull.mergeable = false;
-    expect(await night()).toMatchObject({ follow: undefined, notify: true, text: expect.stringContaining("someone else") });
+    expect(await night()).toMatchObject({
+      follow: undefined,
+      notify: true,
+      text: expect.stringContaining("someone else"),
+    });
   });
 
   test.each([
