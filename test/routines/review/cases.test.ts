@@ -1,5 +1,4 @@
 // Inputs on which updaters go wrong, from the choice to the approved commit. Cases 5 to 8 are in choose.test.ts.
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { git } from "../../workspace/fixtures.ts";
 import { site } from "./site.ts";
@@ -27,10 +26,8 @@ test("cases 1 and 3: an alias stays one, and an override moves with its dependen
 });
 
 test("case 2: only the catalog and the lockfile change", async () => {
-  const bin = join(import.meta.dirname, "../../tools/node_modules/.bin");
   const files = { "pnpm-workspace.yaml": "catalog:\n  a: 1.0.0\n" };
-  const world = await site({ dependencies: { a: "catalog:" } }, { a: minor }, { files, lockWith: [join(bin, "pnpm")] });
-  world.env.PATH = `${bin}:${world.env.PATH}`;
+  const world = await site({ dependencies: { a: "catalog:" } }, { a: minor }, { files, manager: "pnpm" });
   const run = await approved(world);
   expect(changedBy(world, run)).toBe("pnpm-lock.yaml\npnpm-workspace.yaml");
   expect(await world.fileOf(run, "pnpm-workspace.yaml")).toBe("catalog:\n  a: 1.1.0\n");

@@ -1,5 +1,5 @@
 // A repository, its registry and a home, driven through the built CLI.
-import { readFileSync } from "node:fs";
+import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished } from "vitest";
@@ -8,6 +8,7 @@ import { git, makeRepo, tempDir, writeFiles } from "../../workspace/fixtures.ts"
 import { serve } from "./look.ts";
 
 const SERENO = join(import.meta.dirname, "../../../dist/sereno.js");
+const PNPM = join(import.meta.dirname, "../../tools/node_modules/pnpm10/bin/pnpm.cjs");
 
 /** Fails if every package of one of the combinations is installed, or at the runs listed in `flakes`. */
 const check = (bad, flakes, log) => `const fs = require("node:fs");
@@ -26,13 +27,14 @@ process.exitCode = fault || ${JSON.stringify(flakes)}.includes(fs.statSync(${JSO
  * `edit` may rewrite the files before they are committed.
  */
 export async function site(manifest, catalogue, more = {}) {
-  const { review = {}, bad = [], flakes = [], edit = (files) => files, onGitHub = false, lockWith = ["npm"] } = more;
+  const { review = {}, bad = [], flakes = [], edit = (files) => files, onGitHub = false, manager = "npm" } = more;
   const firstOf = ({ versions }) => ({ versions: Object.fromEntries(Object.entries(versions).slice(0, 1)) });
   const registry = await serve(
     Object.fromEntries(Object.entries(catalogue).map(([name, pkg]) => [name, firstOf(pkg)])),
   );
   const [user, draft] = [tempDir(), tempDir()];
-  const env = { PATH: process.env.PATH, HOME: user, SERENO_HOME: join(user, "sereno"), NO_COLOR: "1" };
+  symlinkSync(PNPM, join(draft, "pnpm"));
+  const env = { PATH: `${draft}:${process.env.PATH}`, HOME: user, SERENO_HOME: join(user, "sereno"), NO_COLOR: "1" };
   const exec = (file, args, cwd) => execa(file, args, { cwd, env, extendEnv: false, stdin: "ignore", reject: false });
   const log = join(user, "runs");
   const files = {
@@ -44,8 +46,8 @@ export async function site(manifest, catalogue, more = {}) {
   };
   writeFiles(draft, files);
   const [lockfile, flag] =
-    lockWith[0] === "npm" ? ["package-lock.json", "--package-lock-only"] : ["pnpm-lock.yaml", "--lockfile-only"];
-  expect(await exec(lockWith[0], [...lockWith.slice(1), "install", flag], draft)).toMatchObject({ exitCode: 0 });
+    manager === "npm" ? ["package-lock.json", "--package-lock-only"] : ["pnpm-lock.yaml", "--lockfile-only"];
+  expect(await exec(manager, ["install", flag], draft)).toMatchObject({ exitCode: 0 });
   const dir = makeRepo(edit({ ...files, [lockfile]: readFileSync(join(draft, lockfile), "utf8") }));
   for (const [name, pkg] of Object.entries(catalogue)) registry.setPackage(name, pkg);
 
@@ -56,11 +58,10 @@ export async function site(manifest, catalogue, more = {}) {
     routines: { review: { osv: "off", ...review } },
   };
   const config = { owner: "owner", timezone: "UTC", repos: { notes } };
-  let remote;
-  if (onGitHub) {
-    const github = await startGitHub();
+  const github = onGitHub ? await startGitHub() : undefined;
+  const remote = await github?.addRepo("owner/notes", dir);
+  if (github) {
     onTestFinished(() => github.close());
-    remote = await github.addRepo("owner/notes", dir);
     git(dir, "remote", "add", "origin", remote.gitDir);
     Object.assign(env, { GITHUB_TOKEN: github.token });
     Object.assign(config, { github: { apiUrl: github.apiUrl } });
@@ -76,7 +77,6 @@ export async function site(manifest, catalogue, more = {}) {
   const show = async (id) => JSON.parse(await sereno("show", id, "--json"));
   return {
     dir,
-    env,
     registry,
     remote,
     sereno,
