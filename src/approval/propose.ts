@@ -15,12 +15,13 @@ import { scanForSecrets } from "../workspace/secrets.ts";
 import type { Start } from "../workspace/types.ts";
 import { type Effect, rowOf } from "./effects/table.ts";
 import type { EffectRequest } from "./requests.ts";
+import { closingOf, decide } from "./states.ts";
 
 const LONGEST_BODY = 60_000;
 const LONGEST_TITLE = 250;
 
 /** What is common to proposals and questions. */
-export type Asking = Pick<Proposal, "name" | "risk" | "revise" | "report">;
+export type Asking = Pick<Proposal, "name" | "risk" | "revise" | "report"> & { policy?: string | undefined };
 
 /** Completes a routine's request into an effect, and saves it to wait for a decision. */
 export async function propose(
@@ -31,6 +32,12 @@ export async function propose(
   asking: Asking,
 ): Promise<void> {
   const { row, effect } = rowOf(await complete(context, run, start, request, asking));
+  if (asking.policy && !row.allowsPolicy) {
+    throw new Problem(
+      `No policy can approve an effect of kind ${effect.kind}.`,
+      "Take `policy` out, so that a person is asked.",
+    );
+  }
   save(run, effect, row.describe(effect), asking);
 }
 
@@ -39,13 +46,13 @@ export function askOwner(run: RunStore, question: string, asking: Asking): void 
   save(run, { kind: "answer", repository: run.checkpoint.read().repo.name, question: text }, text, asking);
 }
 
-function save(run: RunStore, effect: StoredEffect, description: string, asking: Asking): void {
+function save(run: RunStore, effect: StoredEffect, description: string, { policy, ...asking }: Asking): void {
   run.proposals.update((proposals) => {
     const { expiresIn, ending } = run.checkpoint.read();
     // A run that was stopped a moment ago must not leave a question behind.
     if (ending) return;
     const deadline = timestamp(Date.now() + toMs(expiresIn));
-    proposals.push({
+    const proposal: Proposal = {
       ...asking,
       status: "pending",
       effect,
@@ -53,7 +60,11 @@ function save(run: RunStore, effect: StoredEffect, description: string, asking: 
       description,
       createdAt: timestamp(),
       deadline,
-    });
+    };
+    const { createdAt: at, digest: shown } = proposal;
+    if (policy)
+      decide(proposal, { verdict: "approve", by: policy, via: "policy", at, digest: shown }, closingOf(proposal));
+    proposals.push(proposal);
   });
 }
 

@@ -16,6 +16,8 @@ export interface Routine<Options = unknown, Chosen = unknown> {
   limits?: Limits;
   /** Makes it one run per key, such as a goal, within a period. */
   key?(options: Options): string | undefined;
+  /** The key alone names the run, such as an issue: no period repeats it. */
+  oncePerKey?: boolean;
   /** Read-only choosing. `--dry-run` is this alone. */
   select?(look: Look, options: Options): Promise<Report<Chosen>>;
   execute(run: Run<Chosen>, options: Options): Promise<unknown>;
@@ -79,6 +81,8 @@ export interface ProposalRequest {
   risk: string | Line[];
   /** Offers a third answer, Revise, whose dialog shows this hint. Handle `status: "revised"`. */
   revise?: string;
+  /** Names the rule that approves it without asking. Only bookkeeping and gates can be decided so. */
+  policy?: string | undefined;
 }
 
 export interface Run<Chosen = unknown> extends Look {

@@ -85,8 +85,13 @@ export function makeRun(parts: Parts): Run {
       const document = store.report(reports++);
       await steps.busy(async () => document.create({ ...checked, at: timestamp() }));
     },
-    async propose(name, { effect, revise, ...request }) {
-      const asking = { name: prefix + name, risk: fromRoutine(risk, request.risk, "run.propose's risk"), revise };
+    async propose(name, { effect, revise, policy, ...request }) {
+      const asking = {
+        name: prefix + name,
+        risk: fromRoutine(risk, request.risk, "run.propose's risk"),
+        revise,
+        policy,
+      };
       return outcomeOf(
         await decided(asking.name, (report) => propose(context, store, look.start, effect, { ...asking, report })),
       );

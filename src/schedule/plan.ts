@@ -40,8 +40,8 @@ export function planRun({ timezone }: Config, job: Job, routine: Routine, now: D
   const options = parseOptions(routine, job.options, job.locate);
   const schedule = job.cron ? { cron: job.cron, timezone } : undefined;
   const slot = schedule && latestSlot(schedule, now);
-  const period = slot?.period ?? localDate(timezone, now);
   const key = routine.key?.(options);
+  const period = key !== undefined && routine.oncePerKey ? undefined : (slot?.period ?? localDate(timezone, now));
   const parts = {
     routine: routine.name,
     version: routine.version,

@@ -67,7 +67,6 @@ test("a night from end to end: tick, message, click, pull request", async () => 
   const thread = w.slack.thread(message).map(w.slack.textOf).join("\n");
   expect(thread).toContain('+    "left": "^1.0.1"');
   expect(thread).toContain("brittle@1.2.0 breaks this project");
-  if (process.env.SHOW) console.log(text, thread, (await w.sereno("show")).all, effect.body);
 
   await w.serve();
   await w.slack.click(message, "Approve", APPROVER);
@@ -86,5 +85,4 @@ test("a night from end to end: tick, message, click, pull request", async () => 
   expect(w.slack.textOf(message)).toContain(`Approved by <@${APPROVER}>`);
   expect(w.slack.textOf(message)).toContain(proposals[0].result.url);
   expect(await fingerprint(w.repo)).toBe(before[0]);
-  if (process.env.SHOW) console.log((await w.sereno("replay")).all, (await w.sereno("status")).all);
 });

@@ -24,6 +24,8 @@ export class Stale extends Error {}
 /** One row of the table of effects. */
 export interface EffectKind<Effect> {
   schema: z.ZodType<Effect>;
+  /** A named policy may approve it. Never so for a branch, a push, a pull request or a merge. */
+  allowsPolicy?: true;
   describe(effect: Effect): string;
   /** Did it already happen? */
   lookUp(effect: Effect, means: Means): Promise<EffectResult | undefined>;

@@ -40,7 +40,7 @@ export async function callOnce<T>(
 ): Promise<T> {
   const token = config.secrets.SLACK_BOT_TOKEN;
   if (!token) throw missingBotToken(config);
-  const { WebClient } = await import("@slack/web-api");
+  const { WebClient } = (await import("@slack/web-api")).default;
   const client = new WebClient(token, { ...clientOptions(config), logger: silentLogger });
   const answer = await client.apiCall(method, args).catch((error: unknown) => {
     throw slackProblem(error, args.channel);
