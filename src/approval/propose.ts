@@ -77,6 +77,7 @@ async function complete(
 ): Promise<Effect> {
   const records = readRun(run);
   const { repo } = records.checkpoint;
+  if (request.kind === "sign") return { ...request, repository: repo.name, folder: run.filesAt(request.folder) };
   const clone = cloneOf(context, repo);
   const repository = gitHubOf(context, repo, start)?.repository;
   const onGitHub = (): string => {
@@ -111,7 +112,7 @@ async function complete(
   if (request.kind === "push") return { ...request, repository: onGitHub() };
 
   const earlier = records.proposals.filter(
-    ({ effect, decision }) => effect.kind !== "answer" && decision?.verdict === "approve",
+    ({ effect, decision }) => effect.kind !== "answer" && effect.kind !== "sign" && decision?.verdict === "approve",
   ).length;
   const branch = request.branch ?? `sereno/${run.id}${earlier > 0 ? `-${earlier + 1}` : ""}`;
   const target = { branch, base: start.base, commit: change.commit };

@@ -1,4 +1,6 @@
 // What a routine asks for. The engine completes each into an effect, which is what gets approved.
+import { digest } from "../base/digest.ts";
+import type { Texts } from "../base/files.ts";
 import type { Change } from "../workspace/types.ts";
 
 export interface PullRequestOptions {
@@ -15,6 +17,7 @@ export type MergeMethod = "merge" | "squash" | "rebase";
 
 export type EffectRequest =
   | ({ kind: "open-pr" | "create-branch"; commit: string } & PullRequestOptions)
+  | { kind: "sign"; title: string; folder: string; files: Record<string, string>; commit?: string | undefined }
   | { kind: "push"; commit: string; pull: number; branch: string; expected: string }
   | { kind: "merge"; commit: string; pull: number; branch: string; method?: MergeMethod };
 
@@ -43,3 +46,16 @@ export function mergePullRequest(pull: {
 }): EffectRequest {
   return { kind: "merge", ...pull };
 }
+
+/** A signature on a folder of `run.files`. It is stale unless the folder still holds exactly `texts`. */
+export function signFiles(
+  folder: string,
+  texts: Texts,
+  about: { title: string; commit?: string | undefined },
+): EffectRequest {
+  const files = Object.fromEntries(Object.entries(texts).map(([name, text]) => [name, digest(text)]));
+  return { kind: "sign", folder, files, ...about };
+}
+
+/** sereno merges no branch whose name starts so, whatever becomes of its pull request. */
+export const PROTOTYPE_BRANCH = "sereno/prototype/";

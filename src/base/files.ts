@@ -1,4 +1,5 @@
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { BadInput } from "./problem.ts";
 import { decodeText } from "./text.ts";
 
@@ -16,4 +17,23 @@ export function readTextFile(path: string, maxBytes: number = MEBIBYTE): string 
     );
   }
   return decodeText(readFileSync(path));
+}
+
+/** Files' texts, by path. */
+export type Texts = Record<string, string>;
+
+/** What a person keeps in a folder, whichever editor saved it: no hidden files, backups or carriage returns. */
+export function readTextFolder(root: string, prefix = ""): Texts {
+  const folder = join(root, prefix);
+  const entries = existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
+  return Object.fromEntries(
+    entries
+      .filter(({ name }) => !/^[.#]|~$/.test(name))
+      .sort((a, b) => (a.name < b.name ? -1 : 1))
+      .flatMap((entry) => {
+        const path = prefix + entry.name;
+        if (entry.isDirectory()) return Object.entries(readTextFolder(root, `${path}/`));
+        return [[path, (readTextFile(join(root, path)) ?? "").replaceAll("\r\n", "\n")]];
+      }),
+  );
 }

@@ -23,6 +23,7 @@ export async function loadUserRoutine(file: string, name: string): Promise<Routi
     name: z.literal(name, `must be "${name}", like its file, in the default export`),
     version: z.int().min(1),
     limits: limits.optional(),
+    expiresIn: sereno.duration.optional(),
     key: callable.optional(),
     select: callable.optional(),
     execute: callable,

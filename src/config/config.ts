@@ -9,7 +9,6 @@ import { type ConfigFile, configFile, type Limits, MANUAL, NIGHTLY, type Repo, t
 import { readSecrets, type Secrets } from "./secrets.ts";
 
 export const CONFIG_REMEDY = "Correct that line. docs/config.md lists every key.";
-const EXPIRES_IN = "23h";
 
 /** One routine on one repository, as configured. */
 export interface Job {
@@ -17,7 +16,7 @@ export interface Job {
   routine: string;
   /** Undefined if it only runs by hand. */
   cron: string | undefined;
-  expiresIn: string;
+  expiresIn: string | undefined;
   limits: Limits;
   options: Record<string, unknown>;
   /** The place of one of the job's own keys. */
@@ -77,12 +76,7 @@ export function jobFor(config: Config, repo: Repo, routine: string): Job {
 
 function makeJob(config: Config, repo: Repo, routine: string, own: RepoKeys["routines"], usualSchedule: string): Job {
   const shared = config.defaults.routines?.[routine];
-  const {
-    schedule = usualSchedule,
-    expiresIn = EXPIRES_IN,
-    limits = {},
-    ...options
-  } = { ...shared, ...own?.[routine] };
+  const { schedule = usualSchedule, expiresIn, limits = {}, ...options } = { ...shared, ...own?.[routine] };
   const isShared = ([key]: readonly PropertyKey[]): boolean =>
     shared !== undefined && (!own?.[routine] || (String(key) in shared && !(String(key) in own[routine])));
   return {

@@ -5,6 +5,7 @@ import type { Limits, Repo } from "../config/schema.ts";
 import type { GitHubReader } from "../github/reader.ts";
 import type { Decision, EffectResult, ProposalStatus, StoredEffect } from "../store/records/proposal.ts";
 import type { Change, ChangeOrigin, Proof, Snapshot, Start, Tree } from "../workspace/types.ts";
+import type { Files } from "./files.ts";
 
 /** A versioned module that says what to do. */
 export interface Routine<Options = unknown, Chosen = unknown> {
@@ -14,6 +15,8 @@ export interface Routine<Options = unknown, Chosen = unknown> {
   description?: string;
   options?: z.ZodType<Options>;
   limits?: Limits;
+  /** How long its proposals wait for an answer, unless the config says. Default: 23h. */
+  expiresIn?: string;
   /** Makes it one run per key, such as a goal, within a period. */
   key?(options: Options): string | undefined;
   /** The key alone names the run, such as an issue: no period repeats it. */
@@ -87,6 +90,7 @@ export interface ProposalRequest {
 
 export interface Run<Chosen = unknown> extends Look {
   readonly id: string;
+  readonly files: Files;
   /** The routine's `select`, as a step. */
   select(): Promise<Report<Chosen> & { data: Chosen }>;
   /** Does `work` once and saves its result, as JSON. */
@@ -112,6 +116,8 @@ export interface Run<Chosen = unknown> extends Look {
   propose(name: string, request: ProposalRequest): Promise<Outcome>;
   /** Asks the owner for a fact. */
   ask(name: string, question: string): Promise<string>;
+  /** Waits, with no deadline, until the owner gives `command`. It resolves to that command's settings. */
+  hold(name: string, command: string): Promise<Record<string, unknown>>;
   /** Looks every so often, holding no process between, until `probe` gives a value. Undefined after `deadline`. */
   waitFor<T>(
     name: string,

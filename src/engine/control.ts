@@ -1,4 +1,4 @@
-// The owner's two levers on a run: go on, and stop.
+// The owner's levers on a run: go on, and stop.
 import { rmSync } from "node:fs";
 import { close, rearm, settle } from "../approval/states.ts";
 import { timestamp } from "../base/time.ts";
@@ -51,6 +51,14 @@ function reopen(run: RunStore, by: string, { repo, options }: Today): void {
       isFresh && { start: undefined, options: options ?? saved.options },
     );
     saved.events.push({ at: timestamp(), text });
+  });
+}
+
+/** Lets the run past the hold that it waits at and no further, or past every hold from now on. */
+export function release(run: RunStore, reach: "one" | "all", settings: Record<string, unknown>): void {
+  run.checkpoint.update((saved) => {
+    const name = saved.waiting?.held?.name;
+    saved.released = reach === "all" ? { settings } : name ? { name, settings } : undefined;
   });
 }
 

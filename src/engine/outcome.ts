@@ -54,6 +54,7 @@ export function park({ config }: Context, store: RunStore, waits: Wait[], attend
       since: timestamp(),
       proposals: waits.flatMap((wait) => ("proposal" in wait ? [wait.proposal] : [])),
       ...soonest,
+      ...waits.find((wait) => "held" in wait),
     };
     return false;
   });

@@ -6,6 +6,7 @@ import { scrubbedJson } from "../base/scrub.ts";
 import { duration, timestamp, toMs } from "../base/time.ts";
 import { validate } from "../base/validate.ts";
 import type { Context } from "../store/home.ts";
+import { isReleased } from "../store/records/checkpoint.ts";
 import { isSettled, type Proposal, wentUnanswered } from "../store/records/proposal.ts";
 import { report as reportSchema } from "../store/records/work.ts";
 import type { RunStore } from "../store/run.ts";
@@ -13,6 +14,7 @@ import type { Clone } from "../workspace/clone.ts";
 import type { Check } from "../workspace/types.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Look, Report, Routine, Run } from "./api.ts";
+import { filesOf } from "./files.ts";
 import { outcomeOf } from "./look.ts";
 import { NotYet, type Steps } from "./steps.ts";
 
@@ -62,6 +64,7 @@ export function makeRun(parts: Parts): Run {
   const scoped = (prefix: string): Run => ({
     ...look,
     id: store.id,
+    files: filesOf(store),
     scope: (name) => scoped(`${prefix}${name}/`),
     step: (name, work) => steps.perform(prefix + name, "step", () => work()),
     select: () =>
@@ -102,6 +105,12 @@ export function makeRun(parts: Parts): Run {
       );
       return decision?.note ?? "";
     },
+    hold: (name, command) =>
+      steps.perform(prefix + name, "wait", () => {
+        const checkpoint = store.checkpoint.read();
+        if (isReleased(checkpoint, prefix + name)) return checkpoint.released?.settings ?? {};
+        return new NotYet({ held: { name: prefix + name, command } });
+      }),
     waitFor: (name, probe, given) =>
       steps.perform(prefix + name, "wait", async (startedAt) => {
         const { every, deadline } = fromRoutine(timing, given, "run.waitFor");

@@ -6,7 +6,11 @@ import type { RunStore } from "../store/run.ts";
 import { toFault } from "../store/tries.ts";
 
 /** Why a branch of a routine cannot go on yet. */
-export type Wait = { proposal: string } | { wakeAt: string; reason: string } | { trouble: Problem };
+export type Wait =
+  | { proposal: string }
+  | { held: { name: string; command: string } }
+  | { wakeAt: string; reason: string }
+  | { trouble: Problem };
 
 /** A step's work returns this to be tried again later, with no result saved. */
 export class NotYet {

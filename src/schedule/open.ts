@@ -13,6 +13,7 @@ import type { Plan } from "./plan.ts";
 
 const SERIES_LENGTH = 100;
 const USUAL_LIMITS = { time: "1h", attempts: 20 };
+const USUAL_DEADLINE = "23h";
 
 export interface Opening {
   trigger: Checkpoint["trigger"];
@@ -84,7 +85,7 @@ function describe(
   { trigger, owner }: Opening,
 ): Omit<Checkpoint, "id" | "createdAt" | "missed"> {
   const { time = USUAL_LIMITS.time, attempts = USUAL_LIMITS.attempts, money } = { ...routine.limits, ...job.limits };
-  const { repo, options, expiresIn } = job;
+  const { repo, options, expiresIn = routine.expiresIn ?? USUAL_DEADLINE } = job;
   const limits = { timeMs: toMs(time), attempts, money };
   return {
     routine: routine.name,

@@ -47,6 +47,11 @@ export class RunStore {
     this.notices = new Document(join(folder, "notices.json"), notices, { empty: () => [] });
   }
 
+  /** A place among the files that the owner may edit. */
+  filesAt(path: string): string {
+    return join(this.folder, "files", path);
+  }
+
   report(index: number): Document<StoredReport> {
     return new Document(join(this.folder, `report-${index + 1}.json`), storedReport);
   }

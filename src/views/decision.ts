@@ -68,6 +68,8 @@ export function describeResult({ effect, result = {} }: Proposal): Span[] {
       return ["Updated ", pull, "."];
     case "create-branch":
       return ["Created the branch ", { code: branch }, "."];
+    case "sign":
+      return ["Signed."];
     default:
       return ["Done."];
   }

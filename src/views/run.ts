@@ -96,8 +96,18 @@ export function nextStep({ status, checkpoint, proposals, work }: RunRecords): L
   const command = (verb: string, rest = ""): { code: string } => ({ code: `sereno ${verb} ${handleOf(id)}${rest}` });
   const pending = proposals.find((proposal) => proposal.status === "pending");
   if (pending && isQuestion(pending)) return command("answer", ' "…"');
+  if (pending?.effect.kind === "sign")
+    return [
+      "Read or edit the files, then ",
+      command("approve"),
+      ", ",
+      command("revise", ' "…"'),
+      " or ",
+      command("reject"),
+    ];
   if (pending) return [command("diff"), " to read it, then ", command("approve"), " or ", command("reject")];
   if (ending) return ending.why?.remedy ?? "Nothing.";
+  if (waiting?.held) return { code: waiting.held.command };
   if (status === "running") return [command("logs"), " shows its progress; ", command("stop"), " ends it."];
   if (status === "interrupted")
     return [command("resume"), ` or the next tick goes on from ${unfinished(work.steps) || "the next step"}.`];

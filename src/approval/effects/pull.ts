@@ -5,6 +5,7 @@ import { Refusal } from "../../github/api.ts";
 import { checksOf } from "../../github/checks.ts";
 import { getPull, mergePull, type Pull } from "../../github/pulls.ts";
 import { commit } from "../../store/records/common.ts";
+import { PROTOTYPE_BRANCH } from "../requests.ts";
 import { branchName } from "./branch.ts";
 import { type EffectKind, type Means, remoteOf, Stale } from "./kind.ts";
 
@@ -45,6 +46,8 @@ export const merge: EffectKind<z.infer<typeof mergeSchema>> = {
     const { head, base, draft } = await requireOpen(effect, means);
     if (head !== effect.commit) throw moved(effect.branch, effect.commit);
     if (base !== effect.base) throw new Stale(`PR #${effect.pull} now goes into ${base}, not ${effect.base}.`);
+    if (effect.branch.startsWith(PROTOTYPE_BRANCH))
+      throw new Stale(`PR #${effect.pull} is a prototype, and sereno merges no prototype.`);
     if (draft) throw new Stale(`PR #${effect.pull} is a draft, and sereno merges no draft.`);
     // An admin's token can pass over branch protection, so GitHub's own refusal is not enough.
     const { all } = await checksOf(remoteOf(means).github, effect.commit, base);

@@ -4,8 +4,9 @@ import { createBranch } from "./branch.ts";
 import type { EffectKind } from "./kind.ts";
 import { openPr } from "./open-pr.ts";
 import { merge, push } from "./pull.ts";
+import { sign } from "./sign.ts";
 
-const table = { "create-branch": createBranch, "open-pr": openPr, push, merge };
+const table = { sign, "create-branch": createBranch, "open-pr": openPr, push, merge };
 
 export type Effect = z.infer<(typeof table)[keyof typeof table]["schema"]>;
 

@@ -41,8 +41,17 @@ export const checkpoint = z.object({
     .optional(),
   /** Parked, with no process, until one of the proposals is settled or `wakeAt` comes. */
   waiting: z
-    .object({ since: moment, proposals: z.array(z.string()), wakeAt: moment.optional(), reason: z.string().optional() })
+    .object({
+      since: moment,
+      proposals: z.array(z.string()),
+      wakeAt: moment.optional(),
+      reason: z.string().optional(),
+      /** It goes no further than this step until the owner gives the command. */
+      held: z.object({ name: z.string(), command: z.string() }).optional(),
+    })
     .optional(),
+  /** The hold that the owner last released, or with no name every hold, and what it hands to the routine. */
+  released: z.object({ name: z.string().optional(), settings: z.record(z.string(), z.unknown()) }).optional(),
   outages: tries.optional(),
   ending: ending.optional(),
   /** What no other record shows: resumes, stops, deferrals. */
@@ -60,3 +69,7 @@ export const spent = z.object({
 export type Checkpoint = z.infer<typeof checkpoint>;
 export type Ending = z.infer<typeof ending>;
 export type Spent = z.infer<typeof spent>;
+
+export function isReleased({ released }: Checkpoint, name: string): boolean {
+  return released !== undefined && (released.name ?? name) === name;
+}
