@@ -1,12 +1,11 @@
 // Inputs on which updaters go wrong, from the choice to the approved commit. Cases 5 to 8 are in choose.test.ts.
 import { expect, test } from "vitest";
-import { git } from "../../workspace/fixtures.ts";
 import { site } from "./site.ts";
 import { daysAgo, flaw, moves, published, reasonsFor } from "./world.ts";
 
 const minor = published("1.0.0", "1.1.0");
 const approved = async (world) => world.decide("approve", await world.night());
-const changedBy = ({ dir }, { proposals }) => git(dir, "diff", "--name-only", "main", proposals.at(-1).effect.commit);
+const changedBy = ({ git }, { proposals }) => git("diff", "--name-only", "main", proposals.at(-1).effect.commit);
 
 test("cases 1 and 3: an alias stays one, and an override moves with its dependency", async () => {
   const dependencies = { old: "npm:lib@^1.0.0", a: "^1.0.0", b: "~1.0.0" };
@@ -18,8 +17,8 @@ test("cases 1 and 3: an alias stays one, and an override moves with its dependen
     overrides: { a: "^1.1.0", b: "$b" },
   });
   expect(world.registry.requestsTo("GET /old")).toEqual([]);
-  expect(changedBy(world, run)).toBe("package-lock.json\npackage.json");
-  expect(git(world.dir, "log", "-1", "--format=%s", run.proposals[0].effect.commit)).toBe(
+  expect(await changedBy(world, run)).toBe("package-lock.json\npackage.json");
+  expect(await world.git("log", "-1", "--format=%s", run.proposals[0].effect.commit)).toBe(
     "chore(deps): update a, b, lib",
   );
   expect(world.checksRun()).toBe(1);
@@ -29,7 +28,7 @@ test("case 2: only the catalog and the lockfile change", async () => {
   const files = { "pnpm-workspace.yaml": "catalog:\n  a: 1.0.0\n" };
   const world = await site({ dependencies: { a: "catalog:" } }, { a: minor }, { files, manager: "pnpm" });
   const run = await approved(world);
-  expect(changedBy(world, run)).toBe("pnpm-lock.yaml\npnpm-workspace.yaml");
+  expect(await changedBy(world, run)).toBe("pnpm-lock.yaml\npnpm-workspace.yaml");
   expect(await world.fileOf(run, "pnpm-workspace.yaml")).toBe("catalog:\n  a: 1.1.0\n");
 });
 
@@ -66,7 +65,7 @@ test("cases 9 and 10: files keep their form, and an entry that npm rewrites is l
   expect(await world.fileOf(run, "package.json")).toBe(manifest.replace("^1.0.0", "^1.1.0"));
   const lock = await world.fileOf(run, "package-lock.json");
   expect(lock).toBe(saved(lock));
-  expect(/outside these updates: n@1\.0\.0/.test(await world.sereno("show", run.id))).toBe(!lock.includes("musl"));
+  expect(/outside these updates: n@1\.0\.0/.test(await world.shown(run))).toBe(!lock.includes("musl"));
 });
 
 test("case 11: a rejected update comes back only as a newer version", async () => {
@@ -87,7 +86,7 @@ test("what an update drags in is old enough, even beside a young fix", async () 
   const world = await site({ dependencies: { a: "^1.0.0", b: "^1.0.0" } }, catalogue);
   const run = await approved(world);
   expect(JSON.parse(await world.fileOf(run, "package-lock.json")).packages["node_modules/t"].version).toBe("1.0.0");
-  const shown = await world.sereno("show", run.id);
+  const shown = await world.shown(run);
   expect(shown).toContain("Younger than the minimum age: b 1.0.1.");
   expect(shown).toContain("New transitive packages: t 1.0.0.");
 });

@@ -1,14 +1,11 @@
-// A repository, its registry and a home, driven through the built CLI.
+// A world whose repository has a hand-written manifest, and a check that fails as it is told to.
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { expect, onTestFinished } from "vitest";
-import { startGitHub } from "../../stand-ins/github.ts";
-import { git, makeRepo, tempDir, writeFiles } from "../../workspace/fixtures.ts";
-import { serve } from "./look.ts";
+import { expect } from "vitest";
+import { world as makeWorld, ROOT, write } from "../../support/index.ts";
 
-const SERENO = join(import.meta.dirname, "../../../dist/sereno.js");
-const PNPM = join(import.meta.dirname, "../../tools/node_modules/pnpm10/bin/pnpm.cjs");
+const PNPM = join(ROOT, "test/tools/node_modules/pnpm10/bin/pnpm.cjs");
 
 /** Fails if every package of one of the combinations is installed, or at the runs listed in `flakes`. */
 const check = (bad, flakes, log) => `const fs = require("node:fs");
@@ -27,76 +24,46 @@ process.exitCode = fault || ${JSON.stringify(flakes)}.includes(fs.statSync(${JSO
  * `edit` may rewrite the files before they are committed.
  */
 export async function site(manifest, catalogue, more = {}) {
-  const { review = {}, bad = [], flakes = [], edit = (files) => files, onGitHub = false, manager = "npm" } = more;
-  const firstOf = ({ versions }) => ({ versions: Object.fromEntries(Object.entries(versions).slice(0, 1)) });
-  const registry = await serve(
-    Object.fromEntries(Object.entries(catalogue).map(([name, pkg]) => [name, firstOf(pkg)])),
-  );
-  const [user, draft] = [tempDir(), tempDir()];
-  symlinkSync(PNPM, join(draft, "pnpm"));
-  const env = { PATH: `${draft}:${process.env.PATH}`, HOME: user, SERENO_HOME: join(user, "sereno"), NO_COLOR: "1" };
-  const exec = (file, args, cwd) => execa(file, args, { cwd, env, extendEnv: false, stdin: "ignore", reject: false });
-  const log = join(user, "runs");
+  const { review = {}, bad = [], flakes = [], edit = (files) => files, manager = "npm", slack, github } = more;
+  const firsts = Object.entries(catalogue).map(([name, { versions }]) => {
+    return [name, { versions: Object.fromEntries(Object.entries(versions).slice(0, 1)) }];
+  });
+  const repo = { checks: "node test.cjs", routines: { review: { osv: "off", ...review } } };
+  const world = await makeWorld({ catalogue: Object.fromEntries(firsts), repo, slack, github });
+  const [log, draft] = [join(world.root, "checks"), join(world.root, "draft")];
   const files = {
-    "package.json": `${JSON.stringify({ name: "notes", private: true, ...manifest }, null, 2)}\n`,
-    ".npmrc": `registry=${registry.url}\naudit=false\nfund=false\nupdate-notifier=false\n`,
+    "package.json": `${JSON.stringify({ name: "app", private: true, ...manifest }, null, 2)}\n`,
     ".gitignore": "node_modules\n",
     "test.cjs": check(bad, flakes, log),
     ...more.files,
   };
-  writeFiles(draft, files);
-  const [lockfile, flag] =
-    manager === "npm" ? ["package-lock.json", "--package-lock-only"] : ["pnpm-lock.yaml", "--lockfile-only"];
-  expect(await exec(manager, ["install", flag], draft)).toMatchObject({ exitCode: 0 });
-  const dir = makeRepo(edit({ ...files, [lockfile]: readFileSync(join(draft, lockfile), "utf8") }));
-  for (const [name, pkg] of Object.entries(catalogue)) registry.setPackage(name, pkg);
+  write(log, "");
+  for (const [path, text] of Object.entries(files)) write(join(draft, path), text);
+  symlinkSync(PNPM, join(world.bin, "pnpm"));
+  const [lockfile, ...flags] =
+    manager === "npm"
+      ? ["package-lock.json", "--package-lock-only", "--no-audit"]
+      : ["pnpm-lock.yaml", "--lockfile-only"];
+  await execa(manager, ["install", ...flags], { cwd: draft, env: { ...world.env, HOME: draft }, extendEnv: false });
+  const committed = edit({ ...files, [lockfile]: readFileSync(join(draft, lockfile), "utf8") });
+  await (github ? world.remote.commit("main", committed) : world.commit(committed));
+  for (const [name, pkg] of Object.entries(catalogue)) world.registry.setPackage(name, pkg);
 
-  const notes = {
-    source: dir,
-    sandbox: "off",
-    checks: "node test.cjs",
-    routines: { review: { osv: "off", ...review } },
-  };
-  const config = { owner: "owner", timezone: "UTC", repos: { notes } };
-  const github = onGitHub ? await startGitHub() : undefined;
-  const remote = await github?.addRepo("owner/notes", dir);
-  if (github) {
-    onTestFinished(() => github.close());
-    git(dir, "remote", "add", "origin", remote.gitDir);
-    Object.assign(env, { GITHUB_TOKEN: github.token });
-    Object.assign(config, { github: { apiUrl: github.apiUrl } });
-    Object.assign(notes, { github: "owner/notes" });
-  }
-  writeFiles(user, { "sereno/sereno.yaml": JSON.stringify(config), runs: "" });
-
-  async function sereno(...args) {
-    const { stdout, stderr, exitCode } = await exec(process.execPath, [SERENO, ...args], user);
-    expect(exitCode, `${stdout}\n${stderr}`).toBe(0);
-    return stdout;
-  }
-  const show = async (id) => JSON.parse(await sereno("show", id, "--json"));
   return {
-    dir,
-    registry,
-    remote,
-    sereno,
+    ...world,
     /** Each night is a successor of the last. */
-    night: async (...args) => JSON.parse(await sereno("run", "review", "notes", "--again", "--json", ...args)),
+    night: () => world.json("run", "review", "app", "--again"),
     async decide(verb, { id }, ...args) {
-      await sereno(verb, id, ...args);
-      return show(id);
+      expect(await world.sereno(verb, id, ...args)).toMatchObject({ exitCode: 0 });
+      return world.json("show", id);
     },
-    show,
+    shown: async ({ id }) => (await world.sereno("show", id)).stdout,
     checksRun: () => readFileSync(log, "utf8").length,
     /** A file of the approved commit, byte for byte. */
     async fileOf({ proposals }, path) {
-      const { commit } = proposals.at(-1).effect;
-      return (
-        await execa("git", ["show", `${commit}:${path}`], {
-          cwd: dir,
-          stripFinalNewline: false,
-          encoding: "buffer",
-        }).then(({ stdout }) => Buffer.from(stdout))
+      const settings = { cwd: world.repo, stripFinalNewline: false, encoding: "buffer" } as const;
+      return Buffer.from(
+        (await execa("git", ["show", `${proposals.at(-1).effect.commit}:${path}`], settings)).stdout,
       ).toString();
     },
   };

@@ -14,7 +14,7 @@ test("a culprit is left out with its failing lines, after three runs", async () 
   expect(checks).toContainEqual(
     expect.objectContaining({ command: "node test.cjs", commit: proposals[0].effect.commit, exitCode: 0 }),
   );
-  expect(await world.sereno("show", id)).toContain("TypeError in b@1.1.0");
+  expect(await world.shown({ id })).toContain("TypeError in b@1.1.0");
 });
 
 test("two updates that fail only as a pair are not proposed together", async () => {
@@ -28,7 +28,7 @@ test("a flaky check blames nothing, and is named as a risk", async () => {
   const world = await three({ flakes: [1] });
   const { id, report } = await world.night();
   expect(report.data.updates).toHaveLength(3);
-  expect(await world.sereno("show", id)).toContain("may be flaky");
+  expect(await world.shown({ id })).toContain("may be flaky");
 });
 
 test("checks that fail without any update blame no package, and are told once", async () => {
