@@ -45,7 +45,7 @@ export async function execute(run: Run<ReviewData>, options: Options): Promise<v
     const notify = isNews && round === 1 && (await run.step("renewed", () => wasOffered(run, change.commit)));
     await run.report({ ...trialReport(shown, { ...story, remark, churn: found.churn }), notify });
 
-    const flaky = verdict.flaky ? [`${verdict.flaky.command} failed once and then passed, so it may be flaky.`] : [];
+    const flaky = verdict.flaky ? [`"${verdict.flaky.command}" failed once and then passed, so it may be flaky.`] : [];
     const { pull } = follow ?? {};
     const outcome = await run.propose(round === 1 ? "pr" : `pr-${round}`, {
       risk: [...flaky, ...found.risks],

@@ -84,7 +84,7 @@ const SECTIONS: [Skip["kind"][], string][] = [
   [["held"], "Held until a newer version appears"],
   [["deprecated"], "Deprecated, with nothing to move to"],
   [["major"], "Breaking-range updates, not proposed"],
-  [["waiting"], "For a later night"],
+  [["waiting"], "Waiting"],
   [["rule"], "Ruled out"],
   [["unknown", "unmanaged"], "Not reviewed"],
 ];

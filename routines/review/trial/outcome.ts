@@ -8,11 +8,11 @@ import type { Failure } from "./trials.ts";
 
 export type Blamed = Culprit<Update[], Failure>;
 
-/** Follows the update in a sentence: "fails npm test together with b 1.1.0". */
+/** Follows the update in a sentence: `fails "npm test" together with b 1.1.0`. */
 export function faultOf({ failure, together }: Blamed): string {
   const partner = together?.partner?.map(({ name, to }) => `${name} ${to}`);
   const company = together ? ` together with ${partner ? someOf(partner) : "several of the others"}` : "";
-  return `${failure.refused ? "could not be applied" : `fails ${failure.command}`}${company}`;
+  return `${failure.refused ? "could not be applied" : `fails "${failure.command}"`}${company}`;
 }
 
 /** The data with some updates taken out. They are listed as skipped, and their advisories as not fixed. */

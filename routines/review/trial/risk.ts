@@ -79,7 +79,7 @@ export function risksOf(evidence: Evidence): string[] {
   if (checks.length === 0) risks.unshift("No checks were found: only the install was tried.");
   else if (!checks.some((command) => TESTS.test(command)))
     risks.unshift(`No check looks like a test: only ${someOf(checks)} ran.`);
-  const inspected = `${plural(added.length, "new version")} inspected: no new install script, licence or publisher`;
+  const inspected = `For the ${plural(added.length, "new version")}, the registry shows no new install script, licence or publisher`;
   return risks.length > 0 ? risks : [`Behaviour that the checks do not cover. ${inspected}.`];
 }
 

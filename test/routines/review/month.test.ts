@@ -47,19 +47,8 @@ test("a month of nights repeats no question, and is silent when nothing is new",
     world.github.clockOffset += DAY;
     const before = slack.messages.length;
     const run = await world.json("run", "review", "app");
-    for (const message of slack.messages.slice(before))
-      console.log(
-        day,
-        slack.textOf(message),
-        "\nTHREAD",
-        slack
-          .thread(message)
-          .map((m) => slack.textOf(m).slice(0, 700))
-          .join("\n"),
-      );
-    if (day===1) console.log(JSON.stringify(run).slice(0,2500));
     heard.push(...slack.messages.slice(before).map(() => `${day}: ${run.report.summary}`));
-    if (answer) expect(await world.sereno(answer, run.id)).toMatchObject({ exitCode: 0 });
+    if (answer) await world.decide(answer, run);
   }
 
   expect(heard).toEqual([

@@ -21,7 +21,7 @@ test("two updates that fail only as a pair are not proposed together", async () 
   const world = await three({ bad: [["a@1.1.0", "b@1.1.0"]] });
   const { data } = (await world.night()).report;
   expect(moves(data)).toEqual(["a@1.1.0", "c@1.1.0"]);
-  expect(reasonsFor(data, "b")).toBe("1.1.0 fails node test.cjs together with a 1.1.0");
+  expect(reasonsFor(data, "b")).toBe('1.1.0 fails "node test.cjs" together with a 1.1.0');
 });
 
 test("a flaky check blames nothing, and is named as a risk", async () => {
