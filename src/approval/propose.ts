@@ -4,6 +4,8 @@ import { scrub } from "../base/scrub.ts";
 import { clip } from "../base/text.ts";
 import { timestamp, toMs } from "../base/time.ts";
 import { isLocal } from "../config/repo.ts";
+import { type GitHubApi, LONGEST_BODY, LONGEST_TITLE } from "../github/api.ts";
+import { checksOf } from "../github/checks.ts";
 import { cloneOf, gitHubOf } from "../github/connect.ts";
 import type { Context } from "../store/home.ts";
 import type { Proposal, StoredEffect } from "../store/records/proposal.ts";
@@ -14,11 +16,9 @@ import { changeAt, readRun } from "../views/records.ts";
 import { scanForSecrets } from "../workspace/secrets.ts";
 import type { Start } from "../workspace/types.ts";
 import { type Effect, rowOf } from "./effects/table.ts";
+import { completeOnIssues, isIssueRequest } from "./issue-requests.ts";
 import type { EffectRequest } from "./requests.ts";
 import { closingOf, decide } from "./states.ts";
-
-const LONGEST_BODY = 60_000;
-const LONGEST_TITLE = 250;
 
 /** What is common to proposals and questions. */
 export type Asking = Pick<Proposal, "name" | "risk" | "revise" | "report"> & { policy?: string | undefined };
@@ -79,16 +79,21 @@ async function complete(
   const { repo } = records.checkpoint;
   if (request.kind === "sign") return { ...request, repository: repo.name, folder: run.filesAt(request.folder) };
   const clone = cloneOf(context, repo);
-  const repository = gitHubOf(context, repo, start)?.repository;
-  const onGitHub = (): string => {
-    if (repository) return repository;
+  const github = gitHubOf(context, repo, start);
+  const repository = github?.repository;
+  const onGitHub = (): GitHubApi => {
+    if (github) return github;
     throw new Problem(
       `An effect of kind ${request.kind} needs GitHub.`,
       "Set GITHUB_TOKEN, and `github:` if the remote does not name it.",
     );
   };
-  if (request.kind === "merge")
-    return { ...request, method: request.method ?? "squash", base: start.base, repository: onGitHub() };
+  if (isIssueRequest(request)) return completeOnIssues(onGitHub(), request, digest([run.id, asking.name]).slice(0, 16));
+  if (request.kind === "merge") {
+    const { limited } = await checksOf(onGitHub(), request.commit, start.base);
+    const method = request.method ?? "squash";
+    return { ...request, method, base: start.base, limited, repository: onGitHub().repository };
+  }
 
   const change = changeAt(records, request.commit);
   if (!change)
@@ -109,7 +114,7 @@ async function complete(
       "Keep that file out of git, or the secret out of that file.",
     );
   }
-  if (request.kind === "push") return { ...request, repository: onGitHub() };
+  if (request.kind === "push") return { ...request, repository: onGitHub().repository };
 
   const earlier = records.proposals.filter(
     ({ effect, decision }) => effect.kind !== "answer" && effect.kind !== "sign" && decision?.verdict === "approve",

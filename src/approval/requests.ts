@@ -1,4 +1,6 @@
 // What a routine asks for. The engine completes each into an effect, which is what gets approved.
+
+import type { Block } from "../base/blocks.ts";
 import { digest } from "../base/digest.ts";
 import type { Texts } from "../base/files.ts";
 import type { Change } from "../workspace/types.ts";
@@ -15,11 +17,27 @@ export interface PullRequestOptions {
 
 export type MergeMethod = "merge" | "squash" | "rebase";
 
+export interface IssueDraft {
+  title: string;
+  /** A string is Markdown, sent as it is. Put others' words in blocks, which are escaped. */
+  body: string | Block[];
+  labels?: string[] | undefined;
+  /** The places in the same list, from 0, of the issues that must be closed first. */
+  blockedBy?: number[] | undefined;
+}
+
+export type IssueRequest =
+  | { kind: "create-issues"; issues: IssueDraft[] }
+  | { kind: "comment"; issue: number; body: Block[]; replyTo?: string | undefined }
+  | { kind: "assign"; issue: number }
+  | { kind: "label"; issue: number; add: string[]; remove: string[] };
+
 export type EffectRequest =
+  | IssueRequest
   | ({ kind: "open-pr" | "create-branch"; commit: string } & PullRequestOptions)
   | { kind: "sign"; title: string; folder: string; files: Record<string, string>; commit?: string | undefined }
   | { kind: "push"; commit: string; pull: number; branch: string; expected: string }
-  | { kind: "merge"; commit: string; pull: number; branch: string; method?: MergeMethod };
+  | { kind: "merge"; commit: string; pull: number; branch: string; method?: MergeMethod; flag?: string | undefined };
 
 /** Without GitHub, or without a token, the effect is a local branch instead. */
 export function openPullRequest({ commit }: Pick<Change, "commit">, options: PullRequestOptions = {}): EffectRequest {
@@ -43,6 +61,8 @@ export function mergePullRequest(pull: {
   branch: string;
   commit: string;
   method?: MergeMethod;
+  /** The feature flag that the change is behind. */
+  flag?: string | undefined;
 }): EffectRequest {
   return { kind: "merge", ...pull };
 }
@@ -59,3 +79,25 @@ export function signFiles(
 
 /** sereno merges no branch whose name starts so, whatever becomes of its pull request. */
 export const PROTOTYPE_BRANCH = "sereno/prototype/";
+
+/** `result.numbers` has their numbers, in the order given. */
+export function createIssues(issues: IssueDraft[]): EffectRequest {
+  return { kind: "create-issues", issues };
+}
+
+/** On an issue or a pull request. `replyTo` is the id of the first comment in a review thread. */
+export function postComment(issue: number, body: Block[], replyTo?: string): EffectRequest {
+  return { kind: "comment", issue, body, replyTo };
+}
+
+/** Assigns an issue that nobody has to the token's user. It is given back when the run ends, however it ends. */
+export function claimIssue(issue: number): EffectRequest {
+  return { kind: "assign", issue };
+}
+
+export function changeLabels(
+  issue: number,
+  { add = [], remove = [] }: { add?: string[]; remove?: string[] },
+): EffectRequest {
+  return { kind: "label", issue, add, remove };
+}

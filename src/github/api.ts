@@ -4,9 +4,12 @@ import { asProblem, Outage, Problem } from "../base/problem.ts";
 import { parseRetryAfter, retryCall } from "../base/retry.ts";
 import { clip } from "../base/text.ts";
 import { MINUTE } from "../base/time.ts";
+import type { Answers } from "./answers.ts";
 
 const TIMEOUT_MS = 15_000;
 const PAGE_SIZE = 100;
+export const LONGEST_BODY = 60_000;
+export const LONGEST_TITLE = 250;
 
 export type Params = Record<string, unknown>;
 
@@ -15,51 +18,96 @@ export class Refusal extends Problem {
   status = 0;
 }
 
-/** GitHub's REST API for one repository. Every reply is validated; every failure is an Outage or a Refusal. */
+/** GitHub's API for one repository. Every reply is validated; every failure is an Outage or a Refusal. */
 export class GitHubApi {
   /** owner/name */
   readonly repository: string;
   readonly #apiUrl: string;
   readonly #token: string;
+  readonly #answers: Answers | undefined;
   #octokit: Promise<Octokit> | undefined;
+  #login: Promise<string> | undefined;
 
-  constructor(repository: string, apiUrl: string, token: string) {
+  constructor(repository: string, apiUrl: string, token: string, answers?: Answers) {
     this.repository = repository;
     this.#apiUrl = apiUrl.replace(/\/$/, "");
     this.#token = token;
+    this.#answers = answers;
   }
 
   /** `path` is under the repository, with `{names}` filled from `params`. */
   get<T>(path: string, reply: z.ZodType<T>, params: Params = {}): Promise<T> {
-    return retryCall(() => this.send("GET", path, reply, params));
+    return this.#read(`GET /repos/${this.repository}${path}`, reply, params);
   }
 
-  /** Every page. Octokit's own paging turns some failures into an empty list. */
-  async list<T>(path: string, page: z.ZodType<T[]>, params: Params = {}): Promise<T[]> {
+  /** Every page, or as far as one that `isEnough`. Octokit's own paging turns some failures into an empty list. */
+  async list<T>(
+    path: string,
+    page: z.ZodType<T[]>,
+    params: Params = {},
+    isEnough: (items: T[]) => boolean = () => false,
+  ): Promise<T[]> {
     const items: T[] = [];
     for (let number = 1; ; number++) {
       const found = await this.get(path, page, { ...params, per_page: PAGE_SIZE, page: number });
       items.push(...found);
-      if (found.length < PAGE_SIZE) return items;
+      if (found.length < PAGE_SIZE || isEnough(items)) return items;
     }
   }
 
   /** One try, since a write that timed out may have happened. */
   async send<T>(method: string, path: string, reply: z.ZodType<T>, params: Params = {}): Promise<T> {
-    this.#octokit ??= connect(this.#apiUrl, this.#token);
-    const octokit = await this.#octokit;
-    const response = await octokit
-      .request(`${method} /repos/${this.repository}${path}`, params)
-      .catch((error: unknown) => {
-        throw classify(error, this.repository);
-      });
-    const parsed = reply.safeParse(response.data);
-    if (!parsed.success)
-      throw new Outage(`The answer to ${method} ${path} was not GitHub's. A captive portal can do that.`, {
-        code: "github-down",
-      });
+    const route = `${method} /repos/${this.repository}${path}`;
+    return parse(route, reply, (await this.#request(route, params)).data);
+  }
+
+  /** Whose token it is. */
+  login(): Promise<string> {
+    this.#login ??= this.#read("GET /user", z.object({ login: z.string() }), {}).then(({ login }) => login);
+    return this.#login;
+  }
+
+  /** GraphQL has no conditional requests, so an answer is kept for as long as the caller gives the same `tag`. */
+  async query<T>(query: string, variables: Params, reply: z.ZodType<T>, tag: string): Promise<T> {
+    const [owner, name] = this.repository.split("/");
+    const params = { query, variables: { owner, name, ...variables } };
+    const route = `POST ${this.#apiUrl.replace(/\/v3$/, "")}/graphql`;
+    const question = [this.#token, route, params];
+    const wrapped = z.object({ data: reply });
+    const known = await this.#answers?.read(question);
+    if (known?.tag === tag) return parse(route, wrapped, known.data).data;
+    const { data } = await retryCall(() => this.#request(route, params));
+    const parsed = parse(route, wrapped, data);
+    await this.#answers?.write(question, { tag, data });
     return parsed.data;
   }
+
+  /** Conditional, if it was asked before: "not modified" costs none of the hourly limit. */
+  async #read<T>(route: string, reply: z.ZodType<T>, params: Params): Promise<T> {
+    const question = [this.#token, this.#apiUrl, route, params];
+    const known = await this.#answers?.read(question);
+    const conditional = known ? { ...params, headers: { "if-none-match": known.tag } } : params;
+    return retryCall(async () => {
+      const response = await this.#request(route, conditional).catch(undefinedOn(304));
+      const parsed = parse(route, reply, response ? response.data : known?.data);
+      const tag = response?.headers.etag;
+      if (tag) await this.#answers?.write(question, { tag, data: response.data });
+      return parsed;
+    });
+  }
+
+  async #request(route: string, params: Params): Promise<{ data: unknown; headers: { etag?: string } }> {
+    this.#octokit ??= connect(this.#apiUrl, this.#token);
+    return (await this.#octokit).request(route, params).catch((error: unknown) => {
+      throw classify(error, this.repository);
+    });
+  }
+}
+
+function parse<T>(route: string, reply: z.ZodType<T>, data: unknown): T {
+  const parsed = reply.safeParse(data);
+  if (parsed.success) return parsed.data;
+  throw new Outage(`The answer to ${route} was not GitHub's. A captive portal can do that.`, { code: "github-down" });
 }
 
 async function connect(baseUrl: string, auth: string): Promise<Octokit> {
@@ -103,7 +151,7 @@ function classify(error: unknown, repository: string): Problem {
   }
   if (status >= 500) return new Outage(`GitHub answered ${status}.`, { code: "github-down" });
   const remedy = REMEDIES[status] ?? "Put that right on GitHub, then run `sereno resume`.";
-  const code = status === 401 ? "github-auth" : undefined;
+  const code = status === 401 || /not accessible by/.test(message) ? "github-auth" : undefined;
   return Object.assign(new Refusal(`GitHub answered ${status} for ${repository}: ${message}`, remedy, { code }), {
     status,
   });

@@ -13,9 +13,14 @@ export interface RemoteChecks {
   failed: string[];
   /** With the required ones that have not started, as pending. */
   all: RemoteCheck[];
+  /** Reviewers that were rate-limited. Their status says nothing of the commit, so it is not in `all`. */
+  limited: string[];
 }
 
 const PASSING = new Set(["success", "neutral", "skipped"]);
+
+/** CodeRabbit's words. A test that merely met a rate limit has failed like any other. */
+const REVIEW_LIMITED = /^review (rate limited|limit reached)/i;
 
 const checkRuns = z
   .object({
@@ -71,9 +76,12 @@ export async function checksOf(api: GitHubApi, commit: string, base: string): Pr
     if (runs && !all.some((check) => check.name === name))
       all.push({ name, state: "pending", description: "not started" });
   }
-  const failed = all.filter(({ state }) => state === "failed").map(({ name }) => name);
-  if (failed.length > 0) return { state: "failed", failed, all };
-  if (all.some(({ state }) => state === "pending")) return { state: "pending", failed, all };
-  if (!runs || !reported) return { state: "unknown", failed, all };
-  return { state: all.length > 0 ? "passed" : "none", failed, all };
+  const limited = (reported ?? []).filter(({ description }) => REVIEW_LIMITED.test(description));
+  const counted = all.filter((check) => !limited.includes(check));
+  const failed = counted.filter(({ state }) => state === "failed").map(({ name }) => name);
+  const found = { failed, all: counted, limited: limited.map(({ name }) => name) };
+  if (failed.length > 0) return { state: "failed", ...found };
+  if (counted.some(({ state }) => state === "pending")) return { state: "pending", ...found };
+  if (!runs || !reported) return { state: "unknown", ...found };
+  return { state: counted.length > 0 ? "passed" : "none", ...found };
 }

@@ -1,9 +1,11 @@
+import { join } from "node:path";
 import { webOrigin } from "../config/repo.ts";
 import type { Repo } from "../config/schema.ts";
 import type { Context } from "../store/home.ts";
 import { Clone } from "../workspace/clone.ts";
 import { githubRepoOf } from "../workspace/remote.ts";
 import type { Start } from "../workspace/types.ts";
+import { Answers } from "./answers.ts";
 import { GitHubApi } from "./api.ts";
 
 /** The private clone, holding the token for GitHub's host alone. */
@@ -14,9 +16,10 @@ export function cloneOf({ home, config }: Context, repo: Repo): Clone {
 }
 
 /** Undefined with no token, or when the repository has no remote on GitHub. */
-export function gitHubOf({ config }: Context, repo: Repo, { remote }: Start): GitHubApi | undefined {
+export function gitHubOf({ home, config }: Context, repo: Repo, { remote }: Start): GitHubApi | undefined {
   const { apiUrl } = config.github;
   const repository = remote && (repo.github ?? githubRepoOf(remote, apiUrl));
   const token = config.secrets.GITHUB_TOKEN;
-  return repository && token ? new GitHubApi(repository, apiUrl, token) : undefined;
+  const answers = new Answers(join(home.repoDir(repo), "github"));
+  return repository && token ? new GitHubApi(repository, apiUrl, token, answers) : undefined;
 }

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { GitHubApi } from "./api.ts";
+import { author } from "./issues.ts";
 
 export interface Pull {
   number: number;
@@ -11,6 +12,8 @@ export interface Pull {
   head: string;
   /** Null while GitHub works it out. */
   mergeable: boolean | null;
+  /** The base has moved on, and its rules want the branch up to date. */
+  behind?: boolean;
   createdAt: string;
 }
 
@@ -25,6 +28,7 @@ const reply = z.object({
   head: z.object({ ref: z.string(), sha: z.string().default(""), repo: z.object({ full_name: z.string() }).nullish() }),
   base: z.object({ ref: z.string() }),
   mergeable: z.boolean().nullish(),
+  mergeable_state: z.string().optional(),
   created_at: z.string().default(""),
 });
 
@@ -38,6 +42,7 @@ function toPull(found: z.infer<typeof reply>): Pull {
     base: found.base.ref,
     head: found.head.sha,
     mergeable: found.mergeable ?? null,
+    behind: found.mergeable_state === "behind",
     createdAt: found.created_at,
   };
 }
@@ -53,6 +58,36 @@ export async function pullsFrom(api: GitHubApi, branch: string): Promise<Pull[]>
   // GitHub ignores a filter that it does not understand, and sends every pull request.
   const isOurs = (name = api.repository): boolean => name.toLowerCase() === api.repository.toLowerCase();
   return found.filter(({ head }) => head.ref === branch && isOurs(head.repo?.full_name)).map(toPull);
+}
+
+export interface MergedPull {
+  number: number;
+  title: string;
+  body: string;
+  author: string;
+  mergedAt: string;
+}
+
+const closed = z.object({
+  number: z.int(),
+  title: z.string(),
+  body: z.string().nullish(),
+  user: author,
+  merged_at: z.string().nullish(),
+  updated_at: z.string(),
+});
+
+/** Those merged at `since` or later, oldest first. With no `since`, those among the hundred last touched. */
+export async function mergedPulls(api: GitHubApi, since?: string): Promise<MergedPull[]> {
+  const params = { state: "closed", sort: "updated", direction: "desc" };
+  const found = await api.list("/pulls", z.array(closed), params, (pulls) =>
+    pulls.some(({ updated_at }) => !since || updated_at < since),
+  );
+  return found
+    .flatMap(({ number, title, body, user, merged_at: mergedAt }) =>
+      mergedAt && mergedAt >= (since ?? "") ? [{ number, title, body: body ?? "", author: user, mergedAt }] : [],
+    )
+    .sort((a, b) => a.mergedAt.localeCompare(b.mergedAt) || a.number - b.number);
 }
 
 export interface NewPull {

@@ -70,6 +70,8 @@ export function describeResult({ effect, result = {} }: Proposal): Span[] {
       return ["Created the branch ", { code: branch }, "."];
     case "sign":
       return ["Signed."];
+    case "create-issues":
+      return [`Opened ${(result.numbers ?? []).map((made) => `#${made}`).join(", ")}.`];
     default:
       return ["Done."];
   }

@@ -9,12 +9,18 @@ import { PROTOTYPE_BRANCH } from "../requests.ts";
 import { branchName } from "./branch.ts";
 import { type EffectKind, type Means, remoteOf, Stale } from "./kind.ts";
 
+export const FLAG_NAME = /^\w[\w.:-]{1,99}$/;
+
 const onPull = z.strictObject({ repository: z.string(), pull: z.int(), branch: branchName, commit });
 const pushSchema = onPull.extend({ kind: z.literal("push"), expected: commit });
 const mergeSchema = onPull.extend({
   kind: z.literal("merge"),
   base: z.string(),
   method: z.enum(["merge", "squash", "rebase"]),
+  /** Reviewers that were rate-limited when it was proposed. */
+  limited: z.array(z.string()).default([]),
+  /** The feature flag that the change is behind. */
+  flag: z.string().regex(FLAG_NAME, "is not a flag's name").optional(),
 });
 
 export const push: EffectKind<z.infer<typeof pushSchema>> = {
@@ -36,8 +42,8 @@ export const push: EffectKind<z.infer<typeof pushSchema>> = {
 
 export const merge: EffectKind<z.infer<typeof mergeSchema>> = {
   schema: mergeSchema,
-  describe: ({ pull, commit, base, repository, method }) =>
-    `Merge PR #${pull} at ${shortCommit(commit)} into ${base} of ${repository}${method === "merge" ? "" : `, by ${method}`}.`,
+  describe: ({ pull, commit, base, repository, method, limited }) =>
+    `Merge PR #${pull} at ${shortCommit(commit)} into ${base} of ${repository}${method === "merge" ? "" : `, by ${method}`}.${limited.map((name) => ` ${name} was rate-limited, and did not review it.`).join("")}`,
   async lookUp({ pull, commit }, means) {
     const { state, head, url } = await getPull(remoteOf(means).github, pull);
     return state === "merged" && head === commit ? { url, number: pull, commit } : undefined;
@@ -50,9 +56,11 @@ export const merge: EffectKind<z.infer<typeof mergeSchema>> = {
       throw new Stale(`PR #${effect.pull} is a prototype, and sereno merges no prototype.`);
     if (draft) throw new Stale(`PR #${effect.pull} is a draft, and sereno merges no draft.`);
     // An admin's token can pass over branch protection, so GitHub's own refusal is not enough.
-    const { all } = await checksOf(remoteOf(means).github, effect.commit, base);
+    const { all, limited } = await checksOf(remoteOf(means).github, effect.commit, base);
     const blocking = all.filter((check) => check.state !== "passed").map(({ name }) => name);
     if (blocking.length > 0) throw new Stale(`These checks have not passed on GitHub: ${blocking.join(", ")}.`);
+    const unsaid = limited.filter((name) => !effect.limited.includes(name));
+    if (unsaid.length > 0) throw new Stale(`${unsaid.join(", ")} was rate-limited, and the proposal did not say so.`);
   },
   async apply({ pull, commit, method }, means) {
     const { github } = remoteOf(means);

@@ -1,12 +1,24 @@
 import * as z from "zod";
 import type { StoredEffect } from "../../store/records/proposal.ts";
 import { createBranch } from "./branch.ts";
+import { createIssues } from "./create-issues.ts";
+import { assign, comment, label } from "./issue.ts";
 import type { EffectKind } from "./kind.ts";
 import { openPr } from "./open-pr.ts";
 import { merge, push } from "./pull.ts";
 import { sign } from "./sign.ts";
 
-const table = { sign, "create-branch": createBranch, "open-pr": openPr, push, merge };
+const table = {
+  sign,
+  "create-branch": createBranch,
+  "open-pr": openPr,
+  push,
+  merge,
+  "create-issues": createIssues,
+  comment,
+  assign,
+  label,
+};
 
 export type Effect = z.infer<(typeof table)[keyof typeof table]["schema"]>;
 
