@@ -98,7 +98,7 @@ export function cronFault(cron: string): string | undefined {
 
 /** Why this is no time zone, worded to follow the key's name; undefined if it is one. */
 export function zoneFault(zone: string): string | undefined {
-  const fault = "is not a known time zone: use an IANA name such as Asia/Singapore";
+  const fault = `"${zone}" is not a known time zone.`;
   // Only some versions of Node take a bare offset, and the config must mean the same on all.
   if (!/^[A-Za-z]/.test(zone)) return fault;
   try {

@@ -45,7 +45,7 @@ export async function tellWithoutState(home: string, problem: Problem, config: C
   } catch {
     // Being told twice is better than not at all.
   }
-  const alarm = { ...toFault(problem), title: "sereno cannot work", code: "stopped" };
+  const alarm = { ...toFault(problem), title: "nothing can run", code: "stopped" };
   if (!config)
     return (await import("../notify/desktop.ts"))
       .showOnDesktop(alarm.title, `${alarm.message} ${alarm.remedy}`)

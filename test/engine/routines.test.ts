@@ -69,7 +69,9 @@ test("steps do not nest, a name is not used twice, no policy opens a branch, and
     await run.propose("pr", { effect: openPullRequest(leak!), risk: "" }).catch(note);`);
   expect((await w.json("run", "mine", "app")).proposals).toEqual([]);
   expect(marks()).toEqual(
-    [/do not nest/, /used twice/, /No policy can approve/, /looks like a secret.* a\.env:1/].map((pattern) => expect.stringMatching(pattern)),
+    [/do not nest/, /used twice/, /No policy can approve/, /looks like a secret.* a\.env:1/].map((pattern) =>
+      expect.stringMatching(pattern),
+    ),
   );
 });
 
