@@ -36,7 +36,7 @@ test("a month of nights repeats no question, and is silent when nothing is new",
     19: [() => remote.close(2)],
     22: [() => release("d", "1.0.1", [flaw("<1.0.1")]), "reject"],
     26: [() => release("c", "1.1.1"), "approve"],
-    27: [() => remote.merge(3)],
+    28: [() => remote.merge(3)],
   };
 
   const heard = [];
@@ -47,8 +47,11 @@ test("a month of nights repeats no question, and is silent when nothing is new",
     world.github.clockOffset += DAY;
     const before = slack.messages.length;
     const run = await world.json("run", "review", "app");
-    heard.push(...slack.messages.slice(before).map(() => `${day}: ${run.report.summary}`));
-    if (answer) await world.decide(answer, run);
+    // This pull request is green at once, so the run that opens it asks to merge it.
+    if (day === 26) remote.setCheck(run.proposals[0].effect.commit, "ci", "success");
+    if (answer) expect(await world.sereno(answer, run.id)).toMatchObject({ exitCode: 0 });
+    for (const message of slack.messages.slice(before))
+      heard.push(`${day}: ${/app: (.*)/.exec(slack.textOf(message))[1]}`);
   }
 
   expect(heard).toEqual([
@@ -64,6 +67,7 @@ test("a month of nights repeats no question, and is silent when nothing is new",
     "17: Pull request #2 is still open; 1 advisory not fixed",
     "22: Update d 1.0.0 → 1.0.1, fixing 1 advisory",
     "26: Update c 1.0.0 → 1.1.1",
+    "26: Merge #3: update c 1.0.0 → 1.1.1",
   ]);
   expect(remote.pulls.map(({ merged }) => merged)).toEqual([true, false, true]);
 });

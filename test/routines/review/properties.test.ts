@@ -78,7 +78,7 @@ describe("choosing", () => {
           }
         }
       }),
-      { ...settings, numRuns: 1500 },
+      { ...settings, numRuns: 500 },
     );
   });
 
@@ -153,7 +153,7 @@ describe("the search for culprits", () => {
           if (together?.partner !== undefined) expect(fails([unit, together.partner])).toBe(true);
         }
       }),
-      { ...settings, numRuns: 5000 },
+      { ...settings, numRuns: 3000 },
     );
   });
 

@@ -24,13 +24,6 @@ test("two updates that fail only as a pair are not proposed together", async () 
   expect(reasonsFor(data, "b")).toBe('1.1.0 fails "node test.cjs" together with a 1.1.0');
 });
 
-test("a flaky check blames nothing, and is named as a risk", async () => {
-  const world = await three({ flakes: [1] });
-  const { id, report } = await world.night();
-  expect(report.data.updates).toHaveLength(3);
-  expect(await world.shown({ id })).toContain("may be flaky");
-});
-
 test("checks that fail without any update blame no package, and are told once", async () => {
   const world = await three({ bad: [[]] });
   const [first, second] = [await world.night(), await world.night()];
@@ -53,13 +46,16 @@ test("an update that cannot be locked is left out, and afterUpdate is part of th
   expect(await world.fileOf(run, "generated.txt")).toBe("1.1.0\n");
 });
 
-test("a revision that names nothing asks again; one that does tests the rest", async () => {
-  const world = await three();
-  const unclear = await world.decide("revise", await world.night(), "--without", "lodash");
+test("a flaky check blames nothing; a revision that names nothing asks again, and one that does tests the rest", async () => {
+  const world = await three({ flakes: [1] });
+  const first = await world.night();
+  expect(first.report.data.updates).toHaveLength(3);
+  expect(first.proposals[0].risk[0]).toContain("may be flaky");
+  const unclear = await world.decide("revise", first, "--without", "lodash");
   expect(JSON.stringify(unclear.report.blocks)).toContain("names none of these updates");
-  expect(world.checksRun()).toBe(1);
+  expect(world.checksRun()).toBe(2);
   const revised = await world.decide("revise", unclear, "--without", "b");
   expect(revised.proposals.map(({ status }) => status)).toEqual(["revised", "revised", "pending"]);
   expect(moves(revised.report.data)).toEqual(["a@1.1.0", "c@1.1.0"]);
-  expect(world.checksRun()).toBe(2);
+  expect(world.checksRun()).toBe(3);
 });
