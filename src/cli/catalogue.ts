@@ -15,7 +15,7 @@ const SOURCE = /^\.m?[jt]s$/;
 
 /** The home's own routine of a name comes before the built-in one. */
 export function catalogueOf(home: Home): Catalogue {
-  return async (name) => {
+  return async (name, place) => {
     const own = ownRoutines(join(home.path, "routines"));
     const file = own.get(name);
     if (file) return (await import("./user-routine.ts")).loadUserRoutine(file, name);
@@ -23,7 +23,7 @@ export function catalogueOf(home: Home): Catalogue {
     if (load) return (await load()).default as Routine;
     const names = [...BUILT_IN.keys(), ...own.keys()];
     throw new BadInput(
-      `There is no routine named "${name}".${suggest(name, names)}`,
+      `${place ? `${place}: there` : "There"} is no routine named "${name}".${suggest(name, names)}`,
       `The routines are: ${names.join(", ")}. Your own go in ${join(home.path, "routines")}.`,
     );
   };

@@ -3,7 +3,7 @@ import { type Locate, validate } from "../base/validate.ts";
 import type { Routine } from "./api.ts";
 
 /** Finds a routine by name. The CLI supplies it, since only the CLI knows the built-in ones. */
-export type Catalogue = (name: string) => Promise<Routine>;
+export type Catalogue = (name: string, place?: string) => Promise<Routine>;
 
 export function parseOptions(routine: Routine, given: Record<string, unknown>, locate: Locate): unknown {
   const schema: z.ZodType = routine.options ?? z.object({});

@@ -17,8 +17,8 @@ export function scopeOf(run: RunStore): Scope {
 
 /** Sets a damaged file aside and queues a notice. Gives the problem, and any that doing so met. */
 export function contain(context: Context, { title, code, run }: Scope, problem: Problem): Problem[] {
-  // With no room to write, there is no queueing a notice either.
-  if (problem.code === "disk") return [problem];
+  // With no room to write, no notice can be queued; and a home that has never run is being set up by someone who is reading.
+  if (problem.code === "disk" || !context.home.hasState()) return [problem];
   try {
     if (problem instanceof Damaged) problem.setAside();
     raise(context, title, problem, problem instanceof Damaged ? (problem.code ?? code) : code);

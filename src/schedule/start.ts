@@ -32,7 +32,7 @@ export async function startJob(
   now: Date,
 ): Promise<RunStore | undefined> {
   checkSource(context.config, job);
-  const plan = planRun(context.config, job, await catalogue(job.routine), now);
+  const plan = planRun(context.config, job, await catalogue(job.routine, job.locate([])), now);
   if (findRun(context.home, plan)) return undefined;
   return openRun(context, plan, { trigger: "schedule", owner: await ownerOf(context) });
 }

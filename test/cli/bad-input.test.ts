@@ -20,7 +20,10 @@ test("bad config names its line, cause and remedy, and changes nothing", async (
       repo("    routines:\n      review:\n        maxUpdate: 3\n"),
       /sereno\.yaml:6: maxUpdate is not a known key\. Did you mean "maxUpdates"/,
     ],
-    [repo("    routines:\n      reveiw:\n"), /no routine named "reveiw"\. Did you mean "review"/],
+    [
+      repo("    routines:\n      reveiw:\n"),
+      /sereno\.yaml:5: there is no routine named "reveiw"\. Did you mean "review"/,
+    ],
     ["repos:\n  app:\n    source: /nowhere/app\n", /sereno\.yaml:3: \/nowhere\/app does not exist/],
     [`slack: { approvers: [U012AB3CD] }\n${repo("")}`, /sereno\.yaml:1: .*no SLACK_BOT_TOKEN\.\nPut .*secrets\.env/],
   ]) {
@@ -63,9 +66,9 @@ test.runIf(process.platform === "linux")(
     const w = await world();
     const ran = join(w.root, "ran");
     w.configure({ repo: { sandbox: "on", routines: { command: { command: `touch ${ran} note.txt` } } } });
-    const programs = (await execa("sh", ["-c", "for name in git sh bash touch sleep; do which $name; done"])).stdout.split(
-      "\n",
-    );
+    const programs = (
+      await execa("sh", ["-c", "for name in git sh bash touch sleep; do which $name; done"])
+    ).stdout.split("\n");
     for (const path of [...programs, process.execPath])
       symlinkSync(path, join(w.bin, path.slice(dirname(path).length)));
     w.env.PATH = w.bin;

@@ -20,8 +20,10 @@ export async function main(flags: Flags & { print?: ServiceKind }): Promise<void
   checkSlackSetUp(config);
   for (const job of config.jobs.filter(({ cron }) => cron)) {
     checkSource(config, job);
-    planRun(config, job, await catalogueOf(home)(job.routine), new Date());
+    planRun(config, job, await catalogueOf(home)(job.routine, job.locate([])), new Date());
   }
+  // From now on nobody is reading, so even a first night's fault must become a notice.
+  home.prepare();
   const installed = await installService(specOf(context));
   print(flags, installed, () => [
     ...list(`Installed for ${installed.kind}`, installed.files),
