@@ -1,29 +1,14 @@
-import { recordDecision } from "../approval/decide.ts";
 import type { Block } from "../base/blocks.ts";
-import { timestamp } from "../base/time.ts";
-import { hearReplies } from "../schedule/answers.ts";
-import { ownerOf } from "../schedule/start.ts";
+import { decideHere } from "../schedule/decide-here.ts";
 import type { Context } from "../store/home.ts";
-import { type Decision, isQuestion, type Proposal, verdictsOf } from "../store/records/proposal.ts";
+import { isQuestion, type Proposal, verdictsOf } from "../store/records/proposal.ts";
 import type { RunStore } from "../store/run.ts";
-import { describeOutcome } from "../views/decision.ts";
+import { describeOutcome, VERDICT_LABELS } from "../views/decision.ts";
+import { diffOf } from "../views/diff.ts";
 import { safe } from "../views/plain.ts";
-import type { RunRecords } from "../views/records.ts";
+import { type RunRecords, readRun } from "../views/records.ts";
 import { nextStep, runBlocks } from "../views/run.ts";
-import { colourDiff, diffOf } from "./commands/diff.ts";
-
-export type Said = Pick<Decision, "verdict" | "note">;
-
-export async function decideHere(
-  context: Context,
-  run: RunStore,
-  { name, digest }: Proposal,
-  said: Said,
-): Promise<void> {
-  const decision: Decision = { ...said, by: await ownerOf(context), via: "cli", at: timestamp(), digest };
-  await hearReplies(context, run);
-  recordDecision(context, run, name, decision);
-}
+import { colourDiff } from "./commands/diff.ts";
 
 /** The outcome alone, unless the run has more to ask. */
 export function afterDecision({ name }: Proposal): (records: RunRecords) => Block[] {
@@ -36,22 +21,20 @@ export function afterDecision({ name }: Proposal): (records: RunRecords) => Bloc
   };
 }
 
-const LABELS = { approve: "Approve", reject: "Reject", revise: "Revise", answer: "Answer" };
-
 /** False if the person leaves it for later. */
 export async function askInTerminal(context: Context, run: RunStore, proposal: Proposal): Promise<boolean> {
   const { isCancel, select, text } = await import("@clack/prompts");
   const options = [
     // The harmless choice is first, so that a stray Enter approves nothing.
     ...(proposal.effect.commit ? [{ value: "diff" as const, label: "Read the diff" }] : []),
-    ...verdictsOf(proposal).map((value) => ({ value, label: LABELS[value] })),
+    ...verdictsOf(proposal).map((value) => ({ value, label: VERDICT_LABELS[value] })),
     { value: "later" as const, label: "Decide later" },
   ];
   for (;;) {
     const choice = await select<(typeof options)[number]["value"]>({ message: safe(proposal.description), options });
     if (isCancel(choice) || choice === "later") return false;
     if (choice === "diff") {
-      console.log(colourDiff(await diffOf(context.home, run)));
+      console.log(colourDiff(await diffOf(context.home, readRun(run), { commit: proposal.effect.commit })));
       continue;
     }
     const note =
@@ -59,7 +42,7 @@ export async function askInTerminal(context: Context, run: RunStore, proposal: P
         ? await text({ message: safe(proposal.revise ?? "Your answer") })
         : undefined;
     if (isCancel(note) || note === "") continue;
-    await decideHere(context, run, proposal, { verdict: choice, note });
+    await decideHere(context, run, proposal, { verdict: choice, note, via: "cli" });
     return true;
   }
 }

@@ -1,16 +1,16 @@
 import { asProblem } from "../base/problem.ts";
 import { MINUTE, timestamp } from "../base/time.ts";
-import type { Config } from "../config/config.ts";
+import type { Config, Job } from "../config/config.ts";
 import { currentAlerts } from "../store/alerts.ts";
 import { Damaged } from "../store/document.ts";
 import type { Home } from "../store/home.ts";
 import type { Fault } from "../store/records/common.ts";
-import type { Pause } from "../store/records/home.ts";
+import type { Pause, SeriesEntry } from "../store/records/home.ts";
 import type { Alert } from "../store/records/notice.ts";
 import { toFault } from "../store/tries.ts";
 import { type RunRow, rowsOf } from "../views/summary.ts";
 import { startedRuns } from "./open.ts";
-import { latestSlot, nextSlot } from "./period.ts";
+import { latestSlot, nextSlot, type Slot } from "./period.ts";
 import { isJobDue } from "./start.ts";
 
 /** The service ticks every five minutes, so a start later than this means that it is not ticking. */
@@ -64,12 +64,24 @@ export function overviewOf(home: Home, readConfig: () => Config, now: Date): Ove
     if (last) ids.add(last.id);
     if (!job.cron || !config) continue;
     const schedule = { cron: job.cron, timezone: config.timezone };
-    const { firesAt } = latestSlot(schedule, now);
-    if (last && now.getTime() - Date.parse(firesAt) > LATE_MS && isJobDue(config, job, started, pauses, now)) {
-      overview.overdue.push({ repo: job.repo.name, routine: job.routine, firesAt });
-    }
+    const late = overdueSlot(config, job, started, pauses, now);
+    if (late) overview.overdue.push({ repo: job.repo.name, routine: job.routine, firesAt: late.firesAt });
     overview.next = [nextSlot(schedule, now).firesAt, overview.next].sort()[0];
   }
   overview.runs = rowsOf([...ids].map((id) => home.run(id)));
   return overview;
+}
+
+/** The current slot, if the job has run before and should have run again by now. */
+export function overdueSlot(
+  config: Config,
+  job: Job,
+  started: SeriesEntry[],
+  pauses: Pause[],
+  now: Date,
+): Slot | undefined {
+  if (!job.cron || started.length === 0) return undefined;
+  const slot = latestSlot({ cron: job.cron, timezone: config.timezone }, now);
+  const isLate = now.getTime() - Date.parse(slot.firesAt) > LATE_MS;
+  return isLate && isJobDue(config, job, started, pauses, now) ? slot : undefined;
 }

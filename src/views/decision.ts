@@ -8,6 +8,8 @@ const VERDICTS: Record<Decision["verdict"], string> = {
   answer: "Answered",
 };
 
+export const VERDICT_LABELS = { approve: "Approve", reject: "Reject", revise: "Revise", answer: "Answer" };
+
 const CHANNELS: Record<Decision["via"], string> = {
   slack: "on Slack",
   reply: "in a Slack reply",

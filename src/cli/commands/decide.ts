@@ -1,10 +1,11 @@
 // approve, reject, revise and answer.
 import { Refused } from "../../approval/decide.ts";
 import { BadInput, Problem } from "../../base/problem.ts";
+import { decideHere } from "../../schedule/decide-here.ts";
 import type { Decision, Proposal } from "../../store/records/proposal.ts";
 import type { RunStore } from "../../store/run.ts";
 import { openContext } from "../context.ts";
-import { afterDecision, decideHere } from "../deciding.ts";
+import { afterDecision } from "../deciding.ts";
 import { drive, printRun } from "../follow.ts";
 import { findRun } from "../home.ts";
 import { makeLoop } from "../loop.ts";
@@ -23,7 +24,7 @@ export async function main(flags: DecideFlags, part: string, words: string[] = [
   const note = [...words, ...(flags.without ? ["without", flags.without.join(", ")] : [])].join(" ").trim();
   const loop = makeLoop(context, { attended: true });
   try {
-    await decideHere(context, run, proposal, { verdict: flags.verdict, note: note || undefined });
+    await decideHere(context, run, proposal, { verdict: flags.verdict, note: note || undefined, via: "cli" });
   } catch (error) {
     // It may have been refused for a reply or a deadline that no pass has acted on yet.
     if (error instanceof Refused) await loop.advance(run);

@@ -1,0 +1,37 @@
+import { Problem } from "../base/problem.ts";
+import type { Home } from "../store/home.ts";
+import { Clone } from "../workspace/clone.ts";
+import { latestCommit, type RunRecords } from "./records.ts";
+
+export type DiffLineKind = "file" | "header" | "hunk" | "added" | "removed" | "context";
+
+/** A commit of the run against its start; by default, the commit that the run is about. */
+export async function diffOf(
+  home: Home,
+  records: RunRecords,
+  { commit = latestCommit(records), maxBytes }: { commit?: string | undefined; maxBytes?: number } = {},
+): Promise<string> {
+  const { id, repo, start } = records.checkpoint;
+  if (!start || !commit) return "";
+  const clone = new Clone(home.repoDir(repo), repo);
+  if (!(await clone.objects.has(commit)))
+    throw new Problem(
+      `The commit of ${id} has been aged out.`,
+      "`sereno show` still has its report; `keepLogs` sets how long commits stay.",
+    );
+  return clone.diff(start.commit, commit, maxBytes);
+}
+
+/** Judged by place as well as by first character, since an added `++ x` looks like a header. */
+export function diffLines(diff: string): { kind: DiffLineKind; text: string }[] {
+  let isInHunk = false;
+  const kindOf = (text: string): DiffLineKind => {
+    if (text.startsWith("diff ") || text.startsWith("@@")) {
+      isInHunk = text.startsWith("@@");
+      return isInHunk ? "hunk" : "file";
+    }
+    if (!isInHunk) return "header";
+    return text.startsWith("+") ? "added" : text.startsWith("-") ? "removed" : "context";
+  };
+  return diff.split("\n").map((text) => ({ kind: kindOf(text), text }));
+}
