@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import pLimit from "p-limit";
 import { type Look, Outage, Problem, type Project, type Registry } from "../../../src/index.ts";
 import { compare } from "../versions.ts";
@@ -25,7 +26,7 @@ export class Registries {
   readonly #asked = new Map<string, Promise<void>>();
   readonly #floors = new Map<string, string>();
   /** Reading the cache for later packages then overlaps the wait for earlier ones. */
-  readonly #limit = pLimit(AT_ONCE + 8);
+  readonly #limit = pLimit(2 * AT_ONCE);
 
   /** Releases below the lowest of a package's `versions` are left out. */
   constructor(
@@ -107,6 +108,8 @@ export class Registries {
       );
     }
     if (status !== 200) return `${client.host} answered HTTP ${status}`;
+    // The next requests go out first, so that they travel while this is parsed.
+    await nextTurn();
     const found = readPackument(unpack(raw), floor);
     if (!found) return `${client.host} answered with something other than a package`;
     cache.write({ name, floor, conditions: conditionsOf(headers), found }, raw);
