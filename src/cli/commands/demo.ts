@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { shellWord } from "../../base/text.ts";
 import { jobFor } from "../../config/config.ts";
+import { resume } from "../../engine/control.ts";
 import { openRun } from "../../schedule/open.ts";
 import { planRun } from "../../schedule/plan.ts";
 import { runBlocks } from "../../views/run.ts";
@@ -13,7 +14,7 @@ import { afterDecision, askInTerminal } from "../deciding.ts";
 import { drive, printRun } from "../follow.ts";
 import { makeLoop, scriptPath } from "../loop.ts";
 import { canPrompt, type Flags, say } from "../output.ts";
-import { findRepo } from "../repo.ts";
+import { findRepo, withSandboxFlag } from "../repo.ts";
 
 const NAME = "task-notes";
 
@@ -22,11 +23,11 @@ export async function main(flags: Flags): Promise<void> {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "sereno-demo-")));
   process.once("exit", () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
-  say(`Reviewing a throw-away copy of examples/${NAME}. The sandbox is off, so that the demo needs no set-up.\n`);
+  say(`Reviewing a throw-away copy of examples/${NAME}.\n`);
   await copyExample(join(folder, NAME));
   mkdirSync(join(folder, "home"));
   // The demo asks no one but the registry.
-  const repo = { source: join(folder, NAME), sandbox: "off", routines: { review: { schedule: "manual", osv: "off" } } };
+  const repo = { source: join(folder, NAME), routines: { review: { schedule: "manual", osv: "off" } } };
   writeFileSync(join(folder, "home", "sereno.yaml"), JSON.stringify({ repos: { [NAME]: repo } }));
 
   const context = openContext({ home: join(folder, "home") });
@@ -40,6 +41,11 @@ export async function main(flags: Flags): Promise<void> {
   const run = openRun(context, plan, { trigger: "hand", owner: "you" });
   const loop = makeLoop(context, { attended: true });
   await drive(loop, run);
+  if (run.checkpoint.read().ending?.why?.code === "no-sandbox") {
+    say("· This machine has no sandbox yet, so the demo goes on without one");
+    resume(context, run, "the demo", { repo: withSandboxFlag(plan.job.repo, { sandbox: false }) });
+    await drive(loop, run);
+  }
   // The last block is the next step, which names commands that a deleted home could not answer.
   const { proposals } = printRun(flags, run, (records) =>
     runBlocks(records, { whole: true }).slice(0, records.status === "failed" ? undefined : -1),
