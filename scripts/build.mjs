@@ -1,27 +1,70 @@
-// One bundle, split so that a command loads only the code it uses.
-import { chmodSync, rmSync } from "node:fs";
-import { join } from "node:path";
-import { build } from "esbuild";
+// One bundle, split so that a command loads only the code it uses. esbuild splits only ES modules, and V8's code
+// cache is simplest to use on scripts, so each piece is then turned into CommonJS.
+import { chmodSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { build, transform } from "esbuild";
 
 const root = join(import.meta.dirname, "..");
 const outdir = join(root, "dist");
 
-rmSync(outdir, { recursive: true, force: true });
-await build({
+/** What others may import: `dist/NAME.js`. */
+const LIBRARIES = { index: "src/index.ts" };
+
+const output = { platform: "node", target: "node20.19", minifySyntax: true, minifyWhitespace: true };
+
+const englishOnly = {
+  name: "zod's English messages only",
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: 'export { default as en } from "./en.js";' })),
+};
+
+const { outputFiles } = await build({
+  ...output,
   absWorkingDir: root,
-  entryPoints: { sereno: "src/cli/main.ts", index: "src/index.ts" },
+  entryPoints: { main: "src/cli/main.ts", ...LIBRARIES },
+  // The code cache goes by these names, so each holds a hash of its content.
+  entryNames: "[name]-[hash]",
   outdir,
+  write: false,
   bundle: true,
   splitting: true,
-  minifySyntax: true,
-  minifyWhitespace: true,
   format: "esm",
-  platform: "node",
-  target: "node20.19",
   mainFields: ["module", "main"],
   // These find files beside their own code.
   external: ["fs-native-extensions", "@anthropic-ai/sandbox-runtime", "jiti"],
-  banner: { js: 'import { createRequire as $require } from "node:module"; const require = $require(import.meta.url);' },
+  plugins: [englishOnly],
+  logLevel: "warning",
+});
+
+const pieces = await Promise.all(
+  outputFiles.map(async ({ path, text }) => {
+    const { code } = await transform(text, {
+      ...output,
+      format: "cjs",
+      banner: '"use strict";',
+      supported: { "dynamic-import": false },
+      define: { "import.meta.url": "__url", "import.meta.dirname": "__dirname", "import.meta.filename": "__filename" },
+    });
+    const url = code.includes("__url") ? 'var __url = require("node:url").pathToFileURL(__filename).href;' : "";
+    return { name: basename(path), code: code.replace('"use strict";', `$&${url}`) };
+  }),
+);
+const entry = (name) => `./${pieces.find((piece) => new RegExp(`^${name}-\\w{8}\\.js$`).test(piece.name)).name}`;
+
+rmSync(outdir, { recursive: true, force: true });
+mkdirSync(outdir);
+writeFileSync(join(outdir, "package.json"), '{ "type": "commonjs" }\n');
+for (const { name, code } of pieces) writeFileSync(join(outdir, name), code);
+for (const name of Object.keys(LIBRARIES))
+  writeFileSync(join(outdir, `${name}.js`), `module.exports = require("${entry(name)}");\n`);
+
+await build({
+  ...output,
+  absWorkingDir: root,
+  entryPoints: { sereno: "src/cli/launch.ts" },
+  outdir,
+  format: "cjs",
+  define: { MAIN: JSON.stringify(entry("main")) },
   logLevel: "warning",
 });
 chmodSync(join(outdir, "sereno.js"), 0o755);

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { CommanderError } from "commander";
 import { printProblem } from "./output.ts";
 import { makeProgram } from "./program.ts";
@@ -6,9 +5,9 @@ import { makeProgram } from "./program.ts";
 // A reader that has seen enough, such as `head`, is no fault.
 process.stdout.on("error", () => {});
 
-try {
-  await makeProgram().parseAsync();
-} catch (error) {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
-  else printProblem(error, { json: process.argv.includes("--json") });
-}
+makeProgram()
+  .parseAsync()
+  .catch((error: unknown) => {
+    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
+    else printProblem(error, { json: process.argv.includes("--json") });
+  });

@@ -1,0 +1,57 @@
+#!/usr/bin/env node
+// dist/sereno.js. It loads the bundle's pieces with V8's code cache, which Node 20 does not do by itself.
+// The cache is code, so it is kept beside the code and nowhere else; where that is read-only, there is none.
+import { accessSync, constants, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Script } from "node:vm";
+
+/** The first piece, which the build names. */
+declare const MAIN: string;
+
+// V8 checks its own version and flags, but of the source only the length; a piece's name holds a hash of the rest.
+const cache = join(__dirname, "cache", `${process.version}-${process.arch}`);
+const loaded = new Map<string, { exports: unknown }>();
+const uncached = new Map<string, Script>();
+
+function load(name: string): unknown {
+  if (!name.startsWith("./")) return require(name);
+  const known = loaded.get(name);
+  if (known) return known.exports;
+  const piece = { exports: {} };
+  const filename = join(__dirname, name);
+  const cacheFile = join(cache, `${name}.bin`);
+  const source = `(function(module,exports,require,__filename,__dirname){${readFileSync(filename, "utf8")}\n})`;
+  const script = new Script(source, { filename, cachedData: orNothing(() => readFileSync(cacheFile)) });
+  if (script.cachedDataRejected !== false) uncached.set(cacheFile, script);
+  script.runInThisContext()(piece, piece.exports, Object.assign(load, { resolve }), filename, __dirname);
+  loaded.set(name, piece);
+  return piece.exports;
+}
+
+/** At exit, so that the cache also holds the functions that were compiled as they were called. */
+function saveCache(): void {
+  if (uncached.size === 0) return;
+  mkdirSync(cache, { recursive: true, mode: 0o755 });
+  accessSync(cache, constants.W_OK);
+  const draft = join(cache, `${process.pid}.draft`);
+  try {
+    for (const [file, script] of uncached) {
+      writeFileSync(draft, script.createCachedData(), { flush: true, mode: 0o644 });
+      renameSync(draft, file);
+    }
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
+function orNothing<T>(act: () => T): T | undefined {
+  try {
+    return act();
+  } catch {
+    return undefined;
+  }
+}
+
+const { resolve } = require;
+process.once("exit", () => orNothing(saveCache));
+load(MAIN);
