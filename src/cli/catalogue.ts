@@ -21,12 +21,16 @@ export function catalogueOf(home: Home): Catalogue {
     if (file) return (await import("./user-routine.ts")).loadUserRoutine(file, name);
     const load = BUILT_IN.get(name);
     if (load) return (await load()).default as Routine;
-    const names = [...BUILT_IN.keys(), ...own.keys()];
+    const names = routineNames(home);
     throw new BadInput(
       `${place ? `${place}: there` : "There"} is no routine named "${name}".${suggest(name, names)}`,
       `The routines are: ${names.join(", ")}. Your own go in ${join(home.path, "routines")}.`,
     );
   };
+}
+
+export function routineNames(home: Home): string[] {
+  return [...new Set([...BUILT_IN.keys(), ...ownRoutines(join(home.path, "routines")).keys()])];
 }
 
 /** `NAME.ts`, or `NAME/index.ts`. */

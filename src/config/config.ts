@@ -32,9 +32,10 @@ export interface Config extends Omit<ConfigFile, "repos" | "timezone"> {
   locate: Locate;
 }
 
-export function loadConfig(home: string): Config {
+/** `draft` is read in the place of the file. */
+export function loadConfig(home: string, draft?: string): Config {
   const path = join(home, "sereno.yaml");
-  const { value, locate } = parseYaml(readTextFile(path) ?? "", path);
+  const { value, locate } = parseYaml(draft ?? readTextFile(path) ?? "", path);
   const file = validate(configFile, withoutBlanks(value ?? {}), locate, CONFIG_REMEDY);
   for (const url of [file.webhook, file.heartbeat]) if (url) registerSecret(url);
   const config: Config = {

@@ -4,6 +4,7 @@ import { readTextFile } from "../base/files.ts";
 import { BadInput } from "../base/problem.ts";
 import { registerSecret } from "../base/scrub.ts";
 import { suggest } from "../base/validate.ts";
+import { keychainAccount, readKeychain } from "./keychain.ts";
 
 export const SECRET_NAMES = ["SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "GITHUB_TOKEN"] as const;
 
@@ -18,15 +19,23 @@ export function readSecrets(home: string): Secrets {
     const given = process.env[name]?.trim();
     const found = given ? { value: given, place: "The environment" } : saved.get(name);
     if (!found?.value) continue;
-    const fault = faultOf(name, found.value);
-    if (fault) throw new BadInput(`${found.place}: ${name} ${fault}.`, "Copy the token again.");
-    registerSecret(found.value);
-    secrets[name] = found.value;
+    const account = keychainAccount(found.value);
+    // Read when it is first used, so that a command that only looks starts no process.
+    const get = (): string => checkedSecret(name, readKeychain(account ?? ""), "The Keychain");
+    if (account) Object.defineProperty(secrets, name, { enumerable: true, get });
+    else secrets[name] = checkedSecret(name, found.value, found.place);
   }
   return secrets;
 }
 
-function readSecretsFile(path: string): Map<string, { value: string; place: string }> {
+export function checkedSecret(name: SecretName, value: string, place: string): string {
+  const fault = faultOf(name, value);
+  if (fault) throw new BadInput(`${place}: ${name} ${fault}.`, "Copy the token again.");
+  registerSecret(value);
+  return value;
+}
+
+export function readSecretsFile(path: string): Map<string, { value: string; place: string }> {
   const found = new Map<string, { value: string; place: string }>();
   // A line at a time, because dotenv skips in silence what it cannot read.
   for (const [index, line] of (readTextFile(path) ?? "").split(/\r\n?|\n/).entries()) {

@@ -67,6 +67,12 @@ export class GitHubApi {
     return this.#login;
   }
 
+  /** Undefined for a fine-grained token, whose permissions GitHub does not list. */
+  async scopes(): Promise<string[] | undefined> {
+    const { headers } = await retryCall(() => this.#request("GET /user", {}));
+    return headers["x-oauth-scopes"]?.match(/[\w:]+/g) ?? (headers["x-oauth-scopes"] === "" ? [] : undefined);
+  }
+
   /** GraphQL has no conditional requests, so an answer is kept for as long as the caller gives the same `tag`. */
   async query<T>(query: string, variables: Params, reply: z.ZodType<T>, tag: string): Promise<T> {
     const [owner, name] = this.repository.split("/");
@@ -96,7 +102,10 @@ export class GitHubApi {
     });
   }
 
-  async #request(route: string, params: Params): Promise<{ data: unknown; headers: { etag?: string } }> {
+  async #request(
+    route: string,
+    params: Params,
+  ): Promise<{ data: unknown; headers: { etag?: string; "x-oauth-scopes"?: string } }> {
     this.#octokit ??= connect(this.#apiUrl, this.#token);
     return (await this.#octokit).request(route, params).catch((error: unknown) => {
       throw classify(error, this.repository);

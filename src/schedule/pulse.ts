@@ -1,5 +1,5 @@
 // How the owner hears that sereno itself is alive, or cannot work.
-import { existsSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { digest } from "../base/digest.ts";
@@ -10,9 +10,24 @@ import type { Config } from "../config/config.ts";
 import { alarmBlocks, channelsOf, raise } from "../notify/alerts.ts";
 import { sideChannels } from "../notify/outbox.ts";
 import { currentAlerts, QUIET_MS } from "../store/alerts.ts";
-import type { Context } from "../store/home.ts";
+import type { Context, Home } from "../store/home.ts";
 import { toFault } from "../store/tries.ts";
 import { pauseAt } from "./pauses.ts";
+
+const LAST_TICK = "last-tick";
+
+/** For `sereno doctor`. The time is the empty file's own, so this costs no sync and works on a full disk. */
+export function noteTick(home: Home): void {
+  if (!home.hasState()) return;
+  const now = new Date();
+  if (!existsSync(home.at(LAST_TICK))) writeFileSync(home.at(LAST_TICK), "", { mode: 0o600 });
+  utimesSync(home.at(LAST_TICK), now, now);
+}
+
+/** When a pass last ended with nobody at the terminal. */
+export function lastTick(home: Home): Date | undefined {
+  return statSync(home.at(LAST_TICK), { throwIfNoEntry: false })?.mtime;
+}
 
 /** It reports failure while something could not be told through Slack. A pause keeps it quiet. */
 export async function beat(context: Context): Promise<void> {

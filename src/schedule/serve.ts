@@ -11,13 +11,14 @@ import { isQuestion } from "../store/records/proposal.ts";
 import type { RunStore } from "../store/run.ts";
 import { hearReplies } from "./answers.ts";
 import type { Loop } from "./loop.ts";
-import { beat, tellWithoutState } from "./pulse.ts";
+import { beat, noteTick, tellWithoutState } from "./pulse.ts";
 
 /** A slot falls on a whole minute, and so does one of these. */
 const PASSES = "*/2 * * * * *";
 /** Slack allows about fifty reads of a thread a minute. */
 const MS_PER_THREAD = 4_000;
 const BEAT_MS = 5 * MINUTE;
+const PRESSES_KEPT = 20;
 
 export interface ServeOptions {
   /** The config as it is now. */
@@ -49,7 +50,9 @@ export async function serve(loop: Loop, options: ServeOptions): Promise<void> {
       loop.context = options.reload();
       await keepSocket(loop.context);
       await loop.pass({ readThreads: isReadDue() });
-      if (isBeatDue()) await beat(loop.context);
+      if (!isBeatDue()) return;
+      noteTick(loop.context.home);
+      await beat(loop.context);
     } catch (error) {
       options.onProblem(error);
       await tellWithoutState(loop.context.home.path, asProblem(error), loop.context.config);
@@ -69,7 +72,7 @@ function every(intervalMs: () => number): () => boolean {
   };
 }
 
-function listenerOf(loop: Loop, { log, onProblem }: ServeOptions): Listener {
+export function listenerOf(loop: Loop, { log, onProblem }: Omit<ServeOptions, "reload">): Listener {
   function runOf({ run: id }: Target): RunStore {
     const run = loop.context.home.run(id);
     if (!run.checkpoint.exists())
@@ -97,6 +100,8 @@ function listenerOf(loop: Loop, { log, onProblem }: ServeOptions): Listener {
         .find(({ name }) => name === about.name);
       return (proposal && isQuestion(proposal) ? proposal.description : proposal?.revise) ?? "";
     },
+    pressed: (press) =>
+      loop.context.home.presses.update((kept) => void kept.splice(0, kept.push(press) - PRESSES_KEPT)),
     connected: () => log("Listening for Slack's buttons"),
     failed(problem) {
       onProblem(problem);

@@ -8,7 +8,7 @@ import type { Repo } from "../config/schema.ts";
 import { Document } from "./document.ts";
 import { makeFolder, writeDurably } from "./durable.ts";
 import { withLockSync } from "./lock.ts";
-import { FORMAT, format, type Pause, pauses, type SeriesEntry, series } from "./records/home.ts";
+import { FORMAT, format, type Pause, type Press, pauses, presses, type SeriesEntry, series } from "./records/home.ts";
 import { type Alert, alerts, type Notice, notices } from "./records/notice.ts";
 import { RunStore } from "./run.ts";
 import { RunIndex } from "./run-index.ts";
@@ -28,6 +28,7 @@ export class Home {
   /** Those that belong to no run. */
   readonly notices: Document<Notice[]>;
   readonly pauses: Document<Pause[]>;
+  readonly presses: Document<Press[]>;
   readonly #format: Document<{ format: number }>;
 
   constructor(path: string) {
@@ -37,6 +38,7 @@ export class Home {
     this.alerts = new Document(this.at("alerts.json"), alerts, { empty: () => [], renewable: true });
     this.notices = new Document(this.at("notices.json"), notices, { empty: () => [], renewable: true });
     this.pauses = new Document(this.at("pauses.json"), pauses, { empty: () => [], renewable: true });
+    this.presses = new Document(this.at("presses.json"), presses, { empty: () => [], renewable: true });
     this.#format = new Document(this.at("format.json"), format);
     const found = this.hasState() ? this.#format.read().format : FORMAT;
     if (found > FORMAT) {

@@ -112,6 +112,12 @@ export class Clone {
     return (await this.#transport(target)).push(commit, branch, expected);
   }
 
+  /** Throws if `target` would refuse a push. Nothing is sent. */
+  async rehearsePush(target: string, commit: string, branch: string): Promise<void> {
+    await this.need(commit);
+    await (await this.#transport(target)).rehearsePush(commit, branch);
+  }
+
   /** Create-only, in the user's local repository (in the clone itself if the source is a URL). Runs no hook. */
   async createLocalBranch(commit: string, branch: string): Promise<boolean> {
     await this.need(commit);

@@ -69,6 +69,11 @@ export class Transport {
     return ok;
   }
 
+  /** The remote says whether it takes pushes before git offers anything, and here git goes no further. */
+  async rehearsePush(commit: string, branch: string): Promise<void> {
+    await this.#run(["push", "--dry-run", "--no-verify", "--no-signed"], [`${commit}:refs/heads/${branch}`]);
+  }
+
   async #run(command: string[], args: string[], answer?: RegExp): Promise<{ ok: boolean; stdout: string }> {
     const { spawnGroup } = await import("./process.ts");
     const silence = new AbortController();

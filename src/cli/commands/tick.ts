@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { asProblem, type Problem } from "../../base/problem.ts";
 import { checkSlackSetUp } from "../../config/audience.ts";
 import type { Loop } from "../../schedule/loop.ts";
-import { beat, tellWithoutState } from "../../schedule/pulse.ts";
+import { beat, noteTick, tellWithoutState } from "../../schedule/pulse.ts";
 import type { Context } from "../../store/home.ts";
 import type { RunStore } from "../../store/run.ts";
 import { openContext } from "../context.ts";
@@ -34,9 +34,12 @@ export async function main(flags: Flags): Promise<void> {
 }
 
 async function passUntilIdle(loop: Loop): Promise<void> {
+  const note = (): void => void (process.stderr.isTTY || noteTick(loop.context.home));
   for (await loop.pass(); loop.isAtWork; await loop.pass()) {
     await Promise.race([loop.rest(), sleep(PASS_EVERY_MS, undefined, { ref: false })]);
+    note();
   }
+  note();
 }
 
 async function printWork(flags: Flags, runs: RunStore[]): Promise<void> {

@@ -4,11 +4,13 @@ import * as z from "zod";
 import { asProblem, Outage, type Problem } from "../../base/problem.ts";
 import { MINUTE, timestamp } from "../../base/time.ts";
 import type { Config } from "../../config/config.ts";
+import type { Press } from "../../store/records/home.ts";
 import type { Decision } from "../../store/records/proposal.ts";
 import { safe } from "../../views/plain.ts";
 import { escapeText } from "../../views/slack.ts";
 import { callOnce, clientOptions, silentLogger, slackProblem } from "./client.ts";
 import { dialog, NOTE, type Target, target } from "./controls.ts";
+import { TRIAL_ACTION } from "./trial.ts";
 
 const HELLO_MS = 20_000;
 
@@ -17,6 +19,8 @@ export interface Listener {
   decide(about: Target, decision: Decision): Promise<void>;
   /** What the dialog asks. */
   promptFor(about: Target): string;
+  /** The button of a test message. */
+  pressed(press: Press): void;
   connected(): void;
   failed(problem: Problem): void;
 }
@@ -30,6 +34,10 @@ const click = z.object({
   user,
   trigger_id: z.string().optional(),
   actions: z.tuple([z.object({ action_id: z.enum(["approve", "reject", "revise", "answer"]), value: targetJson })]),
+});
+const trial = z.object({
+  user,
+  actions: z.tuple([z.object({ action_id: z.literal(TRIAL_ACTION), value: z.string() })]),
 });
 const submission = z.object({
   user,
@@ -108,6 +116,8 @@ async function holdConnection(
 }
 
 async function onClick(config: Config, listener: Listener, body: unknown, respond: RespondFn): Promise<void> {
+  const test = trial.safeParse(body).data;
+  if (test) return listener.pressed({ key: test.actions[0].value, by: test.user.id, name: test.user.username });
   const { user, trigger_id, actions } = click.parse(body);
   const [{ action_id: verdict, value: about }] = actions;
   try {

@@ -21,5 +21,9 @@ export const series = z.array(
 /** With no `repo`, a pause covers them all. */
 export const pauses = z.array(z.object({ repo: z.string().optional(), from: moment, until: moment, by: z.string() }));
 
+/** The latest presses of a test message's button. Slack may give one to `serve`, while `init` is waiting for it. */
+export const presses = z.array(z.object({ key: z.string(), by: z.string(), name: z.string().optional() }));
+
+export type Press = z.infer<typeof presses>[number];
 export type SeriesEntry = z.infer<typeof series>[number];
 export type Pause = z.infer<typeof pauses>[number];

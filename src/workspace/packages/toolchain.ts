@@ -43,7 +43,7 @@ export async function toolchainFor(
   };
 }
 
-function defaultChecks({ root, manager: { command } }: Layout): string[] {
+export function defaultChecks({ root, manager: { command } }: Layout): string[] {
   const scripts = table(root.data.scripts);
   const isReal = (name: string): boolean => !/^\s*$|no test specified/.test(string(scripts[name]) ?? "");
   const names = CHECKS.flatMap((spellings) => spellings.find(isReal) ?? []);
