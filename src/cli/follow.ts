@@ -30,7 +30,7 @@ export async function drive(loop: Loop, run: RunStore): Promise<void> {
 export function printRun(
   flags: Flags,
   run: RunStore,
-  view = (records: RunRecords) => runBlocks(records, { whole: false }),
+  view = (records: RunRecords) => runBlocks(records, { whole: true }),
 ): RunRecords {
   const records = readRun(run);
   print(flags, summarise(records), () => view(records));

@@ -1,6 +1,6 @@
 import { type Block, type Line, list, plural, type Span, shellWord } from "../../../src/index.ts";
 import { bySeverity, copyKey, type Finding, type ReviewData, type Skip, type Update } from "../data.ts";
-import { groupBy, idOf } from "../names.ts";
+import { groupBy, idOf, someOf } from "../names.ts";
 
 const MOST_UP_FRONT = 12;
 const MOST_ADVISORIES = 5;
@@ -32,18 +32,19 @@ export function updateBlocks(
   updates: Update[],
   verb: "fixes" | "to fix",
 ): Pick<Parts, "blocks" | "details"> {
-  const lines = updates.map((update) => updateLine(update, verb));
+  const lines = updates.map((update) => updateLine(update, verb, updates));
   const isLong = lines.length > MOST_UP_FRONT + 1;
   return { blocks: bounded(title, lines, MOST_UP_FRONT), details: isLong ? bounded("All updates", lines, 200) : [] };
 }
 
-function updateLine(update: Update, verb: string): Line {
+function updateLine(update: Update, verb: string, all: Update[]): Line {
   const { name, from, to, bump, transitive, deprecated, fixes, group, link } = update;
+  const partners = all.filter((other) => other.unit === update.unit && other.name !== name).map((other) => other.name);
   const notes = [
     bump === "major" ? "breaking range" : bump,
     transitive && "lockfile only",
     deprecated && `${from} is deprecated`,
-    group,
+    group ?? (partners.length > 0 && `moves with ${someOf(partners)}`),
   ];
   const spans: Span[] = [{ strong: name }, ` ${from} → ${to} (${notes.filter(Boolean).join(", ")})`];
   const [worst, ...others] = fixes.toSorted(bySeverity);
