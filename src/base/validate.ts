@@ -10,7 +10,10 @@ export type Locate = (path: Path) => string;
 export function validate<T>(schema: z.ZodType<T>, value: unknown, locate: Locate, remedy: string): T {
   const result = schema.safeParse(value, { error: explain });
   if (result.success) return result.data;
-  const faults = result.error.issues.flatMap(mostSpecific).map((issue) => {
+  const issues = result.error.issues.flatMap(mostSpecific);
+  const reread = issues.reduce(asMeant, value);
+  if (reread !== value) return validate(schema, reread, locate, remedy);
+  const faults = issues.map((issue) => {
     const path = issue.code === "unrecognized_keys" ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path;
     return `${locate(path)}: ${path.length > 0 ? path.join(".") : "it"} ${issue.message}`;
   });
@@ -22,6 +25,25 @@ export function suggest(typed: string, names: readonly string[]): string {
   if (names.length === 0) return "";
   const nearest = closest(typed, names);
   return distance(typed.toLowerCase(), nearest.toLowerCase()) <= 2 ? ` Did you mean "${nearest}"?` : "";
+}
+
+/** "5" where a number is wanted, and yes or off where true or false is, can mean only one thing. */
+function asMeant(value: unknown, issue: z.core.$ZodIssue): unknown {
+  if (issue.code !== "invalid_type") return value;
+  const reread = (item: unknown, [key, ...rest]: Path): unknown => {
+    if (key === undefined) return typeof item === "string" ? readAs(issue.expected, item) : item;
+    if (typeof item !== "object" || item === null) return item;
+    const child = reread(Reflect.get(item, key), rest);
+    return child === Reflect.get(item, key)
+      ? item
+      : Object.assign(Array.isArray(item) ? [...item] : { ...item }, { [key]: child });
+  };
+  return reread(value, issue.path);
+}
+
+function readAs(expected: string, text: string): unknown {
+  if (expected === "boolean" && /^(true|yes|on|false|no|off)$/i.test(text)) return /^(true|yes|on)$/i.test(text);
+  return expected === "number" && /^-?\d+(\.\d+)?$/.test(text) ? Number(text) : text;
 }
 
 /** Of a union's branches, the one that got past the value's type has the fault worth showing. */

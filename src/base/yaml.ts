@@ -8,17 +8,19 @@ export interface YamlFile {
 }
 
 /** Reads YAML that a person wrote, keeping the way back from any key to its line. */
-export function parseYaml(text: string, file: string): YamlFile {
+export function parseYaml(saved: string, file: string): YamlFile {
+  // The parser takes a lone carriage return for part of the line, so one comment would swallow the file.
+  const text = saved.replace(/\r\n?/g, "\n");
   const lines = new LineCounter();
   const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true });
   const place = (offset: number): string => `${file}:${lines.linePos(offset).line}`;
   const [fault] = document.errors;
-  if (fault) {
-    const remedy =
-      "Correct that line. YAML indents with spaces, and a value that starts with * or holds ': ' needs quotes.";
-    throw new BadInput(`${place(fault.pos[0])}: ${fault.message}`, remedy);
-  }
+  if (fault) throw new BadInput(`${place(fault.pos[0])}: ${fault.message}`, remedyFor(text.slice(...fault.pos)));
   visit(document, {
+    Scalar(_key, scalar) {
+      // 1.10 and 007 keep their spelling; where a number is wanted, `validate` reads them as one.
+      if (typeof scalar.value === "number" && String(scalar.value) !== scalar.source) scalar.value = scalar.source;
+    },
     Alias(_key, alias) {
       if (alias.resolve(document)) return;
       throw new BadInput(
@@ -32,6 +34,12 @@ export function parseYaml(text: string, file: string): YamlFile {
   } catch (error) {
     throw new BadInput(`${file}: ${asProblem(error).message}`, "Write the values out instead of nesting aliases.");
   }
+}
+
+function remedyFor(faulty: string): string {
+  if (faulty.includes("\u00a0"))
+    return "That line has a no-break space, as text copied from a page can. Type a plain space.";
+  return "Correct that line. YAML indents with spaces, and a value that starts with * or holds ': ' needs quotes.";
 }
 
 /** The start of the deepest part of `path` that the file has. */

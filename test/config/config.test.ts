@@ -57,6 +57,7 @@ test("a repository's keys lie over the defaults", () => {
 
 test.each([
   ["CRLF", (text) => text.replaceAll("\n", "\r\n")],
+  ["lone carriage returns", (text) => `# Mine\n${text}`.replaceAll("\n", "\r")],
   ["a byte-order mark", (text) => `\ufeff${text}`],
   ["UTF-16", (text) => Buffer.from(`\ufeff${text}`, "utf16le")],
   ["no final newline", (text) => text.trimEnd()],
@@ -71,6 +72,13 @@ test("secrets may be written as for a shell, and the environment wins", () => {
     SLACK_BOT_TOKEN: "xoxb-from-env",
     GITHUB_TOKEN: "token-two",
   });
+});
+
+test("a value is read as its key needs it, and keeps its spelling where that is text", () => {
+  const { concurrency, defaults } = load(
+    'concurrency: "3"\ndefaults: { base: 1.10, env: { V: 3.10 }, commit: { sign: no } }',
+  );
+  expect([concurrency, defaults]).toEqual([3, { base: "1.10", env: { V: "3.10" }, commit: { sign: false } }]);
 });
 
 test("keys with nothing after them count as absent", () => {

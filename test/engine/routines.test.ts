@@ -179,12 +179,15 @@ test("a pause starts nothing and misses nothing; afterwards old logs go, and rep
   expect(await w.json("status")).toMatchObject({ overdue: [], pauses: [{ repo: "app" }], runs: [{ id }] });
 
   w.configure({ repo: { routines: { command: { command: "true" } } } });
+  const cached = join(w.home, "state", "cache", "old.answer");
+  write(cached, "");
   w.travel(21 * DAY);
   await w.sereno("tick");
   expect(await w.json("show")).toMatchObject({ status: "done", missed: [] });
   expect(w.slack.messages).toHaveLength(1);
   expect(await w.json("show", id)).toMatchObject({ report, proposals: [{ decision: { verdict: "reject" } }] });
   expect((await w.sereno("logs", id)).stdout).toContain("aged out");
+  expect(existsSync(cached)).toBe(false);
   expect([readdirSync(join(w.home, "state", "work")), w.env.TMPDIR && readdirSync(w.env.TMPDIR)]).toEqual([[], []]);
 });
 
