@@ -44,6 +44,7 @@ if (process.argv.includes("--tests")) {
       bwrap: "bubblewrap",
       socat: "socat",
       rg: "ripgrep",
+      chromium: "chromium",
       "systemd-analyze": "systemd",
       "/usr/lib/postgresql": "postgresql",
     });

@@ -85,10 +85,17 @@ export function makeProgram(): Command {
     "how many",
     "50",
   );
-  add("show [run]", "a run's report, proof and decision (default: the latest)", () => import("./commands/show.ts"));
+  add(
+    "show [run]",
+    "a run's report, proof and decision (default: the latest)",
+    () => import("./commands/show.ts"),
+  ).option("--web", "open it on the local page");
   add("diff [run]", "a run's change against its start commit", () => import("./commands/diff.ts"));
   add("logs [run]", "a run's progress and the output of its commands", () => import("./commands/logs.ts"));
   add("replay [run]", "a run's timeline: who authorised what, on which proof", () => import("./commands/replay.ts"));
+  add("web", "the inbox, the nights and each run, in your browser", () => import("./commands/web.ts"))
+    .option("--port <number>", "listen on this port of 127.0.0.1 (default: any free one)")
+    .option("--no-open", "only print the link");
   add(
     "schedule",
     "each routine's current period and next start",

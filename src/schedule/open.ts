@@ -11,7 +11,7 @@ import type { RunStore } from "../store/run.ts";
 import { missedPeriods } from "./due.ts";
 import type { Plan } from "./plan.ts";
 
-const SERIES_LENGTH = 100;
+export const SERIES_LENGTH = 100;
 const USUAL_LIMITS = { time: "1h", attempts: 20 };
 const USUAL_DEADLINE = "23h";
 

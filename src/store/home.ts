@@ -94,10 +94,17 @@ export class Home {
   }
 
   series(repo: Repo, routine: string): Document<SeriesEntry[]> {
-    return new Document(join(this.repoDir(repo), "series", `${routine}.json`), series, {
-      empty: () => [],
-      renewable: true,
-    });
+    return seriesAt(join(this.repoDir(repo), "series", `${routine}.json`));
+  }
+
+  /** Of every routine on every repository, configured or not. */
+  allSeries(): Document<SeriesEntry[]>[] {
+    const inside = (folder: string): string[] =>
+      existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
+    return inside(this.at("repos"))
+      .flatMap((folder) => inside(join(folder, "series")))
+      .filter((path) => path.endsWith(".json"))
+      .map(seriesAt);
   }
 
   routinesOn(repo: Repo): string[] {
@@ -118,4 +125,8 @@ export class Home {
   workDir({ id }: RunStore): string {
     return this.at("work", digest(id).slice(0, 12));
   }
+}
+
+function seriesAt(path: string): Document<SeriesEntry[]> {
+  return new Document(path, series, { empty: () => [], renewable: true });
 }

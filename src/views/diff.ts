@@ -1,9 +1,13 @@
 import { Problem } from "../base/problem.ts";
 import type { Home } from "../store/home.ts";
 import { Clone } from "../workspace/clone.ts";
+import { safe } from "./plain.ts";
 import { latestCommit, type RunRecords } from "./records.ts";
 
 export type DiffLineKind = "file" | "header" | "hunk" | "added" | "removed" | "context";
+
+/** Other views drop these. Whoever approves a change must see that it holds them. */
+const UNSEEN = /\r(?!\n)|[^\P{Cc}\n\t\r]|[\u202a-\u202e\u2066-\u2069]/gu;
 
 /** A commit of the run against its start; by default, the commit that the run is about. */
 export async function diffOf(
@@ -33,5 +37,11 @@ export function diffLines(diff: string): { kind: DiffLineKind; text: string }[] 
     if (!isInHunk) return "header";
     return text.startsWith("+") ? "added" : text.startsWith("-") ? "removed" : "context";
   };
-  return diff.split("\n").map((text) => ({ kind: kindOf(text), text }));
+  return safe(diff.replace(UNSEEN, codePoint))
+    .split("\n")
+    .map((text) => ({ kind: kindOf(text), text }));
+}
+
+function codePoint(character: string): string {
+  return `<U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}>`;
 }

@@ -1,5 +1,4 @@
 import { type DiffLineKind, diffLines, diffOf } from "../../views/diff.ts";
-import { safe } from "../../views/plain.ts";
 import { readRun } from "../../views/records.ts";
 import { paint, type Style } from "../../views/terminal.ts";
 import { findRun, openHome } from "../home.ts";
@@ -18,7 +17,7 @@ export async function main(flags: Flags, part: string | undefined): Promise<void
 }
 
 export function colourDiff(diff: string): string {
-  return diffLines(safe(diff))
+  return diffLines(diff)
     .map(({ kind, text }) => (STYLES[kind] ? paint(STYLES[kind], text) : text))
     .join("\n");
 }

@@ -4,9 +4,10 @@ import { summarise } from "../../views/summary.ts";
 import { findRun, openHome } from "../home.ts";
 import { type Flags, print } from "../output.ts";
 
-export async function main(flags: Flags, part: string | undefined): Promise<void> {
+export async function main(flags: Flags & { web?: boolean }, part: string | undefined): Promise<void> {
   const home = openHome(flags);
   const run = findRun(home, part);
+  if (flags.web) return (await import("./web.ts")).servePage(flags, `runs/${run.id}`);
   const records = readRun(run);
   const unsavedFiles =
     records.status === "interrupted"
