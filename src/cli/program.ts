@@ -20,6 +20,7 @@ export function makeProgram(): Command {
     .version(manifest.version)
     .option("--home <folder>", "where config and state live (default: $SERENO_HOME, else ~/.sereno)")
     .option("--json", "print the result as JSON")
+    .helpCommand(false)
     .configureHelp({ showGlobalOptions: true })
     .addHelpText("after", "\nExit codes: 0 done or waiting, 1 failed or refused, 2 bad usage or config.")
     .showHelpAfterError("Add --help for usage.")

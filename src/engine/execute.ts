@@ -63,6 +63,7 @@ async function replay(
   const { id, repo, createdAt } = checkpoint;
   const options = parseOptions(routine, checkpoint.options, () => store.checkpoint.path);
   const start = checkpoint.start ?? (await begin(store, clone, checkpoint));
+  const steps = new Steps(store);
   const look = makeLook(context, {
     id,
     repo,
@@ -70,11 +71,10 @@ async function replay(
     clone,
     start,
     now: new Date(createdAt),
-    progress: (text) => store.log(text),
+    progress: (text) => void (steps.isReplaying || store.log(text)),
   });
   const workspace = workspaceOf(context, store, { repo, clone, start });
   if (!checkpoint.start) workspace.warmUp();
-  const steps = new Steps(store);
   try {
     let thrown: { error: unknown } | undefined;
     const run = makeRun({ context, store, routine, options, look, clone, steps, workspace });

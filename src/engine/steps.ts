@@ -38,6 +38,14 @@ export class Steps {
     this.#saved = new Map(run.work.read().steps.map((step) => [step.name, step]));
   }
 
+  /** True while the routine goes over ground that an earlier process has covered. */
+  get isReplaying(): boolean {
+    return (
+      !this.#inside.getStore() &&
+      [...this.#saved.values()].some(({ name, endedAt }) => endedAt && !this.#names.has(name))
+    );
+  }
+
   /** Takes a name for a step or a proposal. */
   claim(name: string): void {
     const outer = this.#inside.getStore();

@@ -17,6 +17,7 @@ import { canPrompt, type Flags, say } from "../output.ts";
 import { findRepo, withSandboxFlag } from "../repo.ts";
 
 const NAME = "task-notes";
+const OWNER = "you";
 
 /** The real review, in a home and on a repository that are deleted at the end. */
 export async function main(flags: Flags): Promise<void> {
@@ -28,7 +29,7 @@ export async function main(flags: Flags): Promise<void> {
   mkdirSync(join(folder, "home"));
   // The demo asks no one but the registry.
   const repo = { source: join(folder, NAME), routines: { review: { schedule: "manual", osv: "off" } } };
-  writeFileSync(join(folder, "home", "sereno.yaml"), JSON.stringify({ repos: { [NAME]: repo } }));
+  writeFileSync(join(folder, "home", "sereno.yaml"), JSON.stringify({ owner: OWNER, repos: { [NAME]: repo } }));
 
   const context = openContext({ home: join(folder, "home") });
   const { config } = context;
@@ -38,7 +39,7 @@ export async function main(flags: Flags): Promise<void> {
     await catalogueOf(context.home)("review"),
     new Date(),
   );
-  const run = openRun(context, plan, { trigger: "hand", owner: "you" });
+  const run = openRun(context, plan, { trigger: "hand", owner: OWNER });
   const loop = makeLoop(context, { attended: true });
   await drive(loop, run);
   if (run.checkpoint.read().ending?.why?.code === "no-sandbox") {
