@@ -36,8 +36,12 @@ export interface WorldOptions {
   github?: boolean;
 }
 
-export async function until<T>(probe: () => T | Promise<T>, what = String(probe)): Promise<NonNullable<T>> {
-  for (const end = Date.now() + 90_000; Date.now() < end; await sleep(50)) {
+export async function until<T>(
+  probe: () => T | Promise<T>,
+  what = String(probe),
+  everyMs = 50,
+): Promise<NonNullable<T>> {
+  for (const end = Date.now() + 90_000; Date.now() < end; await sleep(everyMs)) {
     const found = await probe();
     if (found) return found;
   }
