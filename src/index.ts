@@ -18,6 +18,7 @@ export type { Remark } from "./github/comments.ts";
 export type { Issue, Labelling } from "./github/issues.ts";
 export type { MergedPull, Pull } from "./github/pulls.ts";
 export type { GitHubReader } from "./github/reader.ts";
+export { toMarkdown } from "./views/markdown.ts";
 export { namedNode } from "./workspace/node-version.ts";
 export * from "./workspace/packages/public.ts";
 export type * from "./workspace/types.ts";

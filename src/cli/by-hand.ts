@@ -5,11 +5,15 @@ import type { Plan } from "../schedule/plan.ts";
 import { ownerOf } from "../schedule/start.ts";
 import type { Context } from "../store/home.ts";
 import type { RunStore } from "../store/run.ts";
-import { follow } from "./follow.ts";
+import { follow, type RunFlags } from "./follow.ts";
 import { makeLoop } from "./loop.ts";
-import { type Flags, say } from "./output.ts";
+import { say } from "./output.ts";
 
-export async function runByHand(flags: Flags & { again?: boolean }, context: Context, plan: Plan): Promise<RunStore> {
+export async function runByHand(
+  flags: RunFlags & { again?: boolean },
+  context: Context,
+  plan: Plan,
+): Promise<RunStore> {
   const { home } = context;
   const owner = await ownerOf(context);
   const isKnown = !flags.again && findRun(home, plan) !== undefined;
@@ -18,7 +22,7 @@ export async function runByHand(flags: Flags & { again?: boolean }, context: Con
   if (ending?.cause || (outages && !ending)) resume(context, run, owner, plan.job);
   else if (isKnown) {
     const differs = digest(options) === digest(plan.job.options) ? "" : ", with other options";
-    say(`This period already has its run${differs}. Add --again for a new one.`);
+    say(`${plan.period ? "This period" : plan.key} already has its run${differs}. Add --again for a new one.`);
   }
   const loop = makeLoop(context, { attended: true });
   // An approval that is waiting in the last run's thread must count before this run looks at the repository.

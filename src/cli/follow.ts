@@ -27,13 +27,18 @@ export async function drive(loop: Loop, run: RunStore): Promise<void> {
   await loop.deliverOwnNotices();
 }
 
+export interface RunFlags extends Flags {
+  /** What a command adds to the run in `--json`. */
+  more?(records: RunRecords): object;
+}
+
 export function printRun(
-  flags: Flags,
+  flags: RunFlags,
   run: RunStore,
   view = (records: RunRecords) => runBlocks(records, { whole: true }),
 ): RunRecords {
   const records = readRun(run);
-  print(flags, summarise(records), () => view(records));
+  print(flags, { ...summarise(records), ...flags.more?.(records) }, () => view(records));
   const { status, checkpoint, notices } = records;
   if (checkpoint.ending?.cause === "input") process.exitCode = checkpoint.ending.why?.code === "no-sandbox" ? 1 : 2;
   else if (
@@ -46,7 +51,7 @@ export function printRun(
 }
 
 /** Without Slack, the terminal is where the question is asked. */
-export async function follow(flags: Flags, loop: Loop, run: RunStore): Promise<void> {
+export async function follow(flags: RunFlags, loop: Loop, run: RunStore): Promise<void> {
   let view: Parameters<typeof printRun>[2];
   for (;;) {
     await drive(loop, run);

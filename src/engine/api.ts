@@ -108,6 +108,8 @@ export interface Run<Chosen = unknown> extends Look {
   check(name: string, on: { commit: string }, commands?: string[]): Promise<Proof>;
   /** The files of a change, or of any commit in the private clone. */
   snapshotOf(change: { commit: string }): Snapshot;
+  /** Names a change as a branch of the private clone, which no one else sees. */
+  branch(name: string, branch: string, change: { commit: string }): Promise<void>;
   /** Fetches a branch of the remote, as a step. Undefined if it is gone. */
   fetch(name: string, branch: string): Promise<{ commit: string } | undefined>;
   /** Saves a report. A proposal shows the latest one. */

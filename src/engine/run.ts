@@ -78,6 +78,8 @@ export function makeRun(parts: Parts): Run {
     check: (name, { commit }, commands) =>
       steps.perform(prefix + name, "check", () => workspace.check(prefix + name, commit, recordCheck, commands)),
     snapshotOf: ({ commit }) => clone.snapshot(commit),
+    branch: (name, branch, { commit }) =>
+      steps.perform(prefix + name, "step", () => clone.objects.branch(branch, commit)),
     fetch: (name, branch) =>
       steps.perform(prefix + name, "step", async () => {
         const commit = await clone.fetchBranch(look.start, branch);

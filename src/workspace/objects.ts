@@ -60,6 +60,15 @@ export class Objects {
     await git(this.gitDir, ["update-ref", newRef(key), commit]);
   }
 
+  /** Points a branch of the clone's own at a commit. It is pruned with the commit. */
+  branch(name: string, commit: string): Promise<void> {
+    return this.#locked(async () => {
+      await git(this.gitDir, ["check-ref-format", `refs/heads/${name}`]);
+      await rm(join(this.gitDir, `refs/heads/${name}.lock`), { force: true });
+      await git(this.gitDir, ["update-ref", `refs/heads/${name}`, commit]);
+    });
+  }
+
   async kept(key: string): Promise<string | undefined> {
     const args = ["for-each-ref", "--count=1", "--format=%(objectname)", `refs/kept/*-${key}`];
     return (await git(this.gitDir, args)) || undefined;
@@ -73,6 +82,11 @@ export class Objects {
       // The newest stays, so that the next fetch is small however long it is in coming.
       const old = refs.slice(0, -1).filter((ref) => Number(/\d+/.exec(ref)) < olderThan.getTime());
       if (old.length === 0) return;
+      const format = "--format=%(committerdate:unix) %(refname)";
+      for (const line of (await git(this.gitDir, ["for-each-ref", format, "refs/heads"])).split("\n")) {
+        const [seconds, ref] = line.split(" ");
+        if (ref && Number(seconds) * 1_000 < olderThan.getTime()) old.push(ref);
+      }
       // Only a killed process leaves a lock on an old ref.
       await Promise.all(old.map((ref) => rm(join(this.gitDir, `${ref}.lock`), { force: true })));
       await git(this.gitDir, ["update-ref", "--stdin"], { input: old.map((ref) => `delete ${ref}\n`).join("") });

@@ -6,10 +6,10 @@ import type { Decision, Proposal } from "../../store/records/proposal.ts";
 import type { RunStore } from "../../store/run.ts";
 import { openContext } from "../context.ts";
 import { afterDecision } from "../deciding.ts";
-import { drive, printRun } from "../follow.ts";
+import { drive, follow, printRun } from "../follow.ts";
 import { findRun } from "../home.ts";
 import { makeLoop } from "../loop.ts";
-import type { Flags } from "../output.ts";
+import { type Flags, say } from "../output.ts";
 
 interface DecideFlags extends Flags {
   verdict: Decision["verdict"];
@@ -31,6 +31,13 @@ export async function main(flags: DecideFlags, part: string, words: string[] = [
     throw error;
   }
   await drive(loop, run);
+  const [decided, next] = run.proposals.read().slice(-2);
+  if (decided?.name === proposal.name && decided.status === "stale" && next?.effect.kind === "sign") {
+    say(
+      `${decided.reason} Nothing is signed yet: the files were checked again, and a second approve signs them as they are now.`,
+    );
+    return follow(flags, loop, run);
+  }
   const { proposals } = printRun(flags, run, afterDecision(proposal));
   if (proposals.some(({ name, status }) => name === proposal.name && status === "stale")) process.exitCode = 1;
 }
