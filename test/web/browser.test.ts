@@ -28,8 +28,8 @@ test("a morning on a dark phone, by keyboard: answer, sign, revise, approve, rej
     await page.keyboard.press("Enter");
   }
   /** Waits for the text, then holds the page to what every page must be. */
-  async function see(text: string) {
-    await page.getByText(text).first().waitFor({ state: "attached" });
+  async function see(text: string, within = "main") {
+    await page.locator(within).getByText(text).first().waitFor({ state: "attached" });
     await page.waitForLoadState();
     expect(await page.locator("#theirs").count()).toBe(0);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(360);
@@ -50,12 +50,12 @@ test("a morning on a dark phone, by keyboard: answer, sign, revise, approve, rej
   await see("Sign the plan");
   await press("Approve");
 
-  await see(`Round 1 ${MARKUP}`);
+  await see(`Round 1 ${MARKUP}`, ".asked");
   await press("Revise…");
   await page.keyboard.press("Tab");
   await page.keyboard.type("better");
   await press("Revise");
-  await see(`Round 2 ${MARKUP}`);
+  await see(`Round 2 ${MARKUP}`, ".asked");
 
   await press("Read the diff");
   await see("+better");

@@ -105,7 +105,7 @@ test("the inbox and the calendar show failures, missed nights, and runs by hand"
   expect(marksIn((await get("nights?repo=APP")).text, "other")).toEqual([]);
 
   // A reply that is already in the thread came first.
-  await w.slack.reply(w.slack.messages[0], "reject", APPROVER);
+  await w.slack.reply(w.slack.messages[0], APPROVER, "reject");
   const second = await post(`runs/${id}`, { name: "pr", digest: proposals[0].digest, verdict: "approve" });
   expect([second.status, second.text]).toEqual([409, expect.stringContaining("Rejected by")]);
   await until(async () => (await get(`runs/${id}`)).text.includes("badge done"));
