@@ -15,7 +15,7 @@ export * from "./engine/api.ts";
 export type { Files } from "./engine/files.ts";
 export type { RemoteChecks } from "./github/checks.ts";
 export type { Remark } from "./github/comments.ts";
-export type { Issue, Labelling } from "./github/issues.ts";
+export { type Issue, isSameName, type Labelling } from "./github/issues.ts";
 export type { MergedPull, Pull } from "./github/pulls.ts";
 export type { GitHubReader } from "./github/reader.ts";
 export { toMarkdown } from "./views/markdown.ts";

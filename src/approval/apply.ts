@@ -1,13 +1,18 @@
-import { asProblem, Problem } from "../base/problem.ts";
+import { asProblem, Outage, Problem } from "../base/problem.ts";
 import { DAY, timestamp } from "../base/time.ts";
 import { cloneOf, gitHubOf } from "../github/connect.ts";
 import type { Context } from "../store/home.ts";
 import type { Proposal } from "../store/records/proposal.ts";
 import type { RunStore } from "../store/run.ts";
 import { recordFailure } from "../store/tries.ts";
+import { isUndo } from "./claims.ts";
 import { type Means, Stale } from "./effects/kind.ts";
 import { rowOf } from "./effects/table.ts";
+import { hasLapsed } from "./grants/use.ts";
 import { approvalOf, settle } from "./states.ts";
+
+/** The grant behind an approval ended before the act. */
+class Lapsed extends Error {}
 
 type Applying = NonNullable<Proposal["applying"]>;
 
@@ -28,14 +33,31 @@ export async function applyEffect(context: Context, run: RunStore, proposal: Pro
     );
     update((saved) => settle(saved, { status: "applied", ...outcome }, timestamp()));
   } catch (error) {
+    if (error instanceof Lapsed) {
+      run.addEvent(
+        `The grant ${proposal.decision?.grant} ended before ${proposal.name} was done, so a person is asked.`,
+      );
+      return update((saved, { pushed }) =>
+        Object.assign(saved, {
+          status: "pending",
+          decision: undefined,
+          applying: pushed ? { attempts: 0, pushed } : undefined,
+        }),
+      );
+    }
     if (error instanceof Stale)
       return update((saved) => settle(saved, { status: "stale", reason: error.message }, timestamp()));
     const problem = asProblem(error);
     if (problem.code === "disk") throw problem;
     update((saved, applying) => {
       // An approval is bounded by time, not by a count: a day's outage must not need a second click.
-      const mayPass = recordFailure(applying, problem, { ...context.config.retry, attempts: Number.POSITIVE_INFINITY });
-      const isOverdue = Date.now() - Date.parse(applying.firstTriedAt ?? "") > DAY;
+      const policy = { ...context.config.retry, attempts: Number.POSITIVE_INFINITY };
+      // An issue must be given back in the end, even if that has to wait for a new token.
+      const isOwed = isUndo(saved.effect);
+      const trouble =
+        isOwed && problem.code === "github-auth" ? new Outage(problem.message, { code: "github-auth" }) : problem;
+      const mayPass = recordFailure(applying, trouble, policy);
+      const isOverdue = !isOwed && Date.now() - Date.parse(applying.firstTriedAt ?? "") > DAY;
       if (!mayPass || isOverdue) settle(saved, { status: "failed", reason: applying.error?.message }, timestamp());
     });
   }
@@ -67,7 +89,10 @@ async function perform(
   };
   let result = means.triedBefore ? await row.lookUp(effect, means) : undefined;
   if (!result) {
+    // Before, so that it lapses with GitHub away; after, since the precondition takes time.
+    if (hasLapsed(context.home, decision)) throw new Lapsed();
     await row.precondition(effect, means);
+    if (hasLapsed(context.home, decision)) throw new Lapsed();
     result = await row.apply(effect, means);
   }
   return { result, reason: await row.finish?.(effect, result, means) };

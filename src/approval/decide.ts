@@ -5,6 +5,7 @@ import { type Decision, type Proposal, verdictsOf } from "../store/records/propo
 import type { RunStore } from "../store/run.ts";
 import { describeDecision } from "../views/decision.ts";
 import { toPlain } from "../views/plain.ts";
+import { giveThrough } from "./grants/give.ts";
 import { closingOf, decide, type Refusal } from "./states.ts";
 
 /** A decision that cannot count, and why. */
@@ -13,8 +14,8 @@ export class Refused extends Problem {}
 const START_OVER = "Nothing was done. `sereno run ROUTINE REPO --again` asks afresh.";
 
 /** Saves a decision, or throws Refused. It takes no lock but that of the run's documents. */
-export function recordDecision({ config }: Context, run: RunStore, name: string, decision: Decision): Proposal {
-  return run.proposals.update((proposals) => {
+export function recordDecision({ home, config }: Context, run: RunStore, name: string, decision: Decision): Proposal {
+  const decided = run.proposals.update((proposals) => {
     const { repo, superseded } = run.checkpoint.read();
     const proposal = proposals.find((found) => found.name === name);
     if (!proposal) throw new Refused(`The run ${run.id} has no proposal named ${name}.`, START_OVER);
@@ -29,6 +30,8 @@ export function recordDecision({ config }: Context, run: RunStore, name: string,
     if (refusal) throw explain(refusal, proposal);
     return proposal;
   });
+  giveThrough(home, run);
+  return decided;
 }
 
 function explain(refusal: Refusal, proposal: Proposal): Refused {

@@ -21,7 +21,9 @@ import type { EffectRequest } from "./requests.ts";
 import { closingOf, decide } from "./states.ts";
 
 /** What is common to proposals and questions. */
-export type Asking = Pick<Proposal, "name" | "risk" | "revise" | "report"> & { policy?: string | undefined };
+export type Asking = Pick<Proposal, "name" | "risk" | "revise" | "through" | "report"> & {
+  policy?: string | undefined;
+};
 
 /** Completes a routine's request into an effect, and saves it to wait for a decision. */
 export async function propose(
@@ -117,7 +119,7 @@ async function complete(
   if (request.kind === "push") return { ...request, repository: onGitHub().repository };
 
   const earlier = records.proposals.filter(
-    ({ effect, decision }) => effect.kind !== "answer" && effect.kind !== "sign" && decision?.verdict === "approve",
+    ({ effect, decision }) => effect.branch !== undefined && decision?.verdict === "approve",
   ).length;
   const branch = request.branch ?? `sereno/${run.id}${earlier > 0 ? `-${earlier + 1}` : ""}`;
   const target = { branch, base: start.base, commit: change.commit };

@@ -31,6 +31,7 @@ export function decide(proposal: Proposal, decision: Decision, closing: Closing)
   if (decision.at >= closing.at) return closing.status;
   if (decision.digest !== digest(proposal.effect)) return "changed";
   if (!verdictsOf(proposal).includes(decision.verdict)) return "not-offered";
+  if (decision.through && !(proposal.through && decision.verdict === "approve")) return "not-offered";
   if (!decision.note && (decision.verdict === "revise" || decision.verdict === "answer")) return "needs-note";
   proposal.decision = decision;
   proposal.status = AFTER[decision.verdict];

@@ -1,7 +1,7 @@
 import type { Block } from "../base/blocks.ts";
 import { decideHere } from "../schedule/decide-here.ts";
 import type { Context } from "../store/home.ts";
-import { isQuestion, type Proposal, verdictsOf } from "../store/records/proposal.ts";
+import { isBookkeeping, isQuestion, type Proposal, verdictsOf } from "../store/records/proposal.ts";
 import type { RunStore } from "../store/run.ts";
 import { describeOutcome, VERDICT_LABELS } from "../views/decision.ts";
 import { diffOf } from "../views/diff.ts";
@@ -14,7 +14,12 @@ import { colourDiff } from "./commands/diff.ts";
 export function afterDecision({ name }: Proposal): (records: RunRecords) => Block[] {
   return (records) => {
     const decided = records.proposals.find((proposal) => proposal.name === name);
-    if (!decided || decided !== records.proposals.at(-1) || decided.status === "revised" || isQuestion(decided))
+    if (
+      !decided ||
+      decided !== records.proposals.findLast((other) => !isBookkeeping(other)) ||
+      decided.status === "revised" ||
+      isQuestion(decided)
+    )
       return runBlocks(records, { whole: false });
     const next: Block[] = records.status === "done" ? [] : [{ type: "text", text: nextStep(records) }];
     return [{ type: "text", text: describeOutcome(decided) }, ...next];

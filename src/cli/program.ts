@@ -49,6 +49,26 @@ export function makeProgram(): Command {
     .option("--again", "start a successor to this period's run")
     .option("--no-sandbox", "run install scripts and checks with your own access")
     .option("--set <key=value>", "set one of the routine's options for this run", collect);
+  const modes = ["dryRun", "status", "stop", "restart"];
+  const mode = (flag: string, summary: string): Option => {
+    const option = new Option(flag, summary);
+    return option.conflicts([...modes.filter((other) => other !== option.attributeName()), "limit", "forever"]);
+  };
+  add(
+    "queue [repo]",
+    "build labelled GitHub issues, each to a merged PR",
+    () => import("./commands/queue.ts"),
+    "app --dry-run",
+    "app --limit 5",
+  )
+    .addOption(mode("--dry-run", "only say which it would take, and why it skips the others"))
+    .option("--limit <count>", "take this many (default: one)")
+    .option("--forever", "when none is left, wait ten minutes and look again")
+    .addOption(mode("--status", "what is running"))
+    .addOption(mode("--stop", "end after the current issue"))
+    .addOption(mode("--restart", "start again on new code after the current issue"))
+    .option("--no-sandbox", "run agents, install scripts and checks with your own access")
+    .addOption(new Option("--continue").hideHelp());
   add(
     "resume [run]",
     "go on with a run, or try again what failed in it",
@@ -70,7 +90,10 @@ export function makeProgram(): Command {
       )
       .option("--proposal <name>", "which one, if the run has several waiting");
   };
-  decide("approve <run>", "approve a run's proposal, and do it", "3f9a1c");
+  decide("approve <run>", "approve a run's proposal, and do it", "3f9a1c").option(
+    "--through-merge",
+    "also grant that pull request's later pushes and its merge",
+  );
   decide("reject <run> [reason...]", "reject a run's proposal", "3f9a1c", '3f9a1c "not before the release"');
   decide("revise <run> [note...]", "send a proposal back with a note", "3f9a1c --without lodash").option(
     "--without <name>",
@@ -78,6 +101,22 @@ export function makeProgram(): Command {
     collect,
   );
   decide("answer <run> <text...>", "answer a run's question", '3f9a1c "low, normal and high"');
+  add(
+    "grant [routine] [repo]",
+    "approve in advance, within bounds; alone, list the grants",
+    () => import("./commands/grant.ts"),
+    "queue app --effects open-pr,push,merge --for 7d --max 20",
+  )
+    .option("--effects <kinds>", "which effects, with commas between")
+    .option("--for <span>", "how long, such as 7d")
+    .option("--max <count>", "how many effects in all");
+  add(
+    "revoke [grant] [repo]",
+    "end grants at once, by id, routine or run (default: all)",
+    () => import("./commands/revoke.ts"),
+    "5c01d2aa",
+    "queue app",
+  );
 
   program.commandsGroup("Look:");
   add("status", "what is wrong, what waits for you, and what is next", () => import("./commands/status.ts"));

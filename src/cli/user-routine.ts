@@ -25,6 +25,7 @@ export async function loadUserRoutine(file: string, name: string): Promise<Routi
     limits: limits.optional(),
     expiresIn: sereno.duration.optional(),
     key: callable.optional(),
+    queue: callable.optional(),
     select: callable.optional(),
     execute: callable,
   });

@@ -79,6 +79,9 @@ export const repoKeys = z.strictObject({
     })
     .optional(),
   pr: z.strictObject({ labels: oneOrMany(text).optional(), reviewers: oneOrMany(text).optional() }).optional(),
+  /** Globs that no grant covers, besides CI config, hooks and agents' rules. */
+  protect: oneOrMany(text).optional(),
+  featureFlags: z.strictObject({ check: text }).optional(),
   routines: z
     .record(
       z.string().regex(/^[a-z][a-z0-9-]*$/, "is not a routine's name: use small letters, digits and -"),

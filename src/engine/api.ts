@@ -3,6 +3,7 @@ import type { EffectRequest } from "../approval/requests.ts";
 import type { Block, Line } from "../base/blocks.ts";
 import type { Limits, Repo } from "../config/schema.ts";
 import type { GitHubReader } from "../github/reader.ts";
+import type { Fault } from "../store/records/common.ts";
 import type { Decision, EffectResult, ProposalStatus, StoredEffect } from "../store/records/proposal.ts";
 import type { Change, ChangeOrigin, Proof, Snapshot, Start, Tree } from "../workspace/types.ts";
 import type { Files } from "./files.ts";
@@ -21,6 +22,11 @@ export interface Routine<Options = unknown, Chosen = unknown> {
   key?(options: Options): string | undefined;
   /** The key alone names the run, such as an issue: no period repeats it. */
   oncePerKey?: boolean;
+  /**
+   * Makes it a queue. It names runs to start, best first, each by the options that give it its key. The loop reads as
+   * far as the first that has had no run, and asks afresh for the next. An option named `limit` bounds a scheduled night.
+   */
+  queue?(look: QueueLook, options: Options): AsyncIterable<object>;
   /** Read-only choosing. `--dry-run` is this alone. */
   select?(look: Look, options: Options): Promise<Report<Chosen>>;
   execute(run: Run<Chosen>, options: Options): Promise<unknown>;
@@ -54,11 +60,19 @@ export interface Look {
   readonly cacheDir: string;
   /** Undefined when the repository is not on GitHub, or there is no token. */
   readonly github: GitHubReader | undefined;
-  /** Earlier runs of this routine on this repository, newest first, read as they are asked for. */
-  history(): Iterable<PastRun>;
+  /** Earlier runs of this routine, or another, on this repository, newest first, read as they are asked for. */
+  history(routine?: string): Iterable<PastRun>;
+  /** The end of each of a run's logs and transcripts, scrubbed of secrets. */
+  logsOf(run: string, characters: number): { name: string; text: string }[];
+  /** In `queue` and a dry run: the run that these further options have had, if it stands in the way of another. */
+  takenBy(options: object): { id: string; ended: boolean } | undefined;
+  /** The repository's pre-push hook, as a command for `run.check`. */
+  prePushHook(): Promise<string | undefined>;
   /** Says what is going on, to a person who is watching. */
   progress(text: string): void;
 }
+
+export type QueueLook = Pick<Look, "repo" | "github" | "takenBy">;
 
 export interface PastRun {
   id: string;
@@ -76,6 +90,8 @@ export interface Outcome {
   note?: string | undefined;
   decision?: Decision | undefined;
   result?: EffectResult | undefined;
+  /** What went wrong, if it `failed`. */
+  fault?: Fault | undefined;
 }
 
 export interface ProposalRequest {
@@ -84,6 +100,8 @@ export interface ProposalRequest {
   risk: string | Line[];
   /** Offers a third answer, Revise, whose dialog shows this hint. Handle `status: "revised"`. */
   revise?: string;
+  /** Offers "Approve through to merge", on a pull request that this run goes on to push to and merge. */
+  through?: boolean;
   /** Names the rule that approves it without asking. Only bookkeeping and gates can be decided so. */
   policy?: string | undefined;
 }

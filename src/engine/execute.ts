@@ -102,7 +102,7 @@ async function begin(store: RunStore, clone: Clone, { repo, trigger }: Checkpoin
 async function driftSince(store: RunStore, clone: Clone, start: Start): Promise<string | undefined> {
   if (store.proposals.read().length > 0) return undefined;
   const files = changesOf({ work: store.work.read() }).flatMap((change) => change.files);
-  return baseDrift(clone, start, async () => files).catch((error: unknown) => {
+  return baseDrift(clone, start, { files }).catch((error: unknown) => {
     if (error instanceof Outage) return undefined;
     throw error;
   });

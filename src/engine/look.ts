@@ -1,3 +1,6 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { scrub } from "../base/scrub.ts";
 import type { Repo } from "../config/schema.ts";
 import { gitHubOf } from "../github/connect.ts";
 import { readerOf } from "../github/reader.ts";
@@ -16,6 +19,7 @@ export interface Viewpoint {
   now: Date;
   /** The run that is looking, which is no part of its own history. */
   id?: string;
+  takenBy?: Look["takenBy"];
   progress(text: string): void;
 }
 
@@ -30,7 +34,10 @@ export function makeLook(context: Context, view: Viewpoint): Look {
     snapshot: clone.snapshot(start.commit),
     cacheDir: context.home.at("cache"),
     github: api && readerOf(api),
-    history: () => history(context, view),
+    history: (routine = view.routine) => history(context, { ...view, routine }),
+    logsOf: (id, characters) => logsOf(context, id, characters),
+    takenBy: view.takenBy ?? (() => undefined),
+    prePushHook: async () => (await import("../workspace/hook.ts")).prePushHook(clone, start),
   };
 }
 
@@ -62,6 +69,20 @@ function* history({ home }: Context, { repo, routine, id: own }: Viewpoint): Gen
   }
 }
 
-export function outcomeOf({ status, decision, reason, result }: Proposal): Outcome {
-  return { status, note: reason ?? decision?.note, decision, result };
+function logsOf({ home }: Context, id: string, characters: number): { name: string; text: string }[] {
+  const { logDir } = home.run(basename(id));
+  const files = existsSync(logDir)
+    ? readdirSync(logDir, { withFileTypes: true }).filter((entry) => entry.isFile())
+    : [];
+  return files.map(({ name }) => ({ name, text: scrub(readFileSync(join(logDir, name), "utf8")).slice(-characters) }));
+}
+
+export function outcomeOf({ status, decision, reason, result, applying }: Proposal): Outcome {
+  return {
+    status,
+    note: reason ?? decision?.note,
+    decision,
+    result,
+    fault: status === "failed" ? applying?.error : undefined,
+  };
 }

@@ -2,6 +2,7 @@
 import { BadInput, Outage, type Problem } from "../base/problem.ts";
 import { timestamp, toMs } from "../base/time.ts";
 import type { Context } from "../store/home.ts";
+import { isBookkeeping } from "../store/records/proposal.ts";
 import type { RunStore } from "../store/run.ts";
 import { recordFailure, toFault } from "../store/tries.ts";
 import type { Wait } from "./steps.ts";
@@ -15,7 +16,7 @@ export function fail(store: RunStore, problem: Problem, tell = true): void {
 export function finish(store: RunStore): void {
   const proposals = store.proposals.read();
   const failed = proposals.find(({ status }) => status === "failed");
-  const last = proposals.at(-1);
+  const last = proposals.findLast((proposal) => !isBookkeeping(proposal));
   if (failed) {
     const { message = failed.reason, remedy = "", code } = failed.applying?.error ?? {};
     store.end({

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { flagCheck } from "../approval/grants/flags.ts";
 import { askOwner, propose } from "../approval/propose.ts";
 import { line } from "../base/blocks.ts";
 import { Problem } from "../base/problem.ts";
@@ -11,12 +12,13 @@ import { isSettled, type Proposal, wentUnanswered } from "../store/records/propo
 import { report as reportSchema } from "../store/records/work.ts";
 import type { RunStore } from "../store/run.ts";
 import type { Clone } from "../workspace/clone.ts";
-import type { Check } from "../workspace/types.ts";
+import type { Check, Proof } from "../workspace/types.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Look, Report, Routine, Run } from "./api.ts";
 import { filesOf } from "./files.ts";
 import { outcomeOf } from "./look.ts";
 import { NotYet, type Steps } from "./steps.ts";
+import { inTurn } from "./workspace.ts";
 
 /** What one execution of a routine is made of. */
 export interface Parts {
@@ -76,7 +78,11 @@ export function makeRun(parts: Parts): Run {
     change: (name, message, edit, origin) =>
       steps.perform(prefix + name, "change", () => workspace.change(prefix + name, message, edit, origin)),
     check: (name, { commit }, commands) =>
-      steps.perform(prefix + name, "check", () => workspace.check(prefix + name, commit, recordCheck, commands)),
+      steps.perform(prefix + name, "check", () => {
+        const check = (): Promise<Proof> => workspace.check(prefix + name, commit, recordCheck, commands);
+        // Queues share the machine for hours, and tests that run side by side fail for that alone.
+        return routine.queue ? inTurn(context.home, store, "checks", check) : check();
+      }),
     snapshotOf: ({ commit }) => clone.snapshot(commit),
     branch: (name, branch, { commit }) =>
       steps.perform(prefix + name, "step", () => clone.objects.branch(branch, commit)),
@@ -90,12 +96,15 @@ export function makeRun(parts: Parts): Run {
       const document = store.report(reports++);
       await steps.busy(async () => document.create({ ...checked, at: timestamp() }));
     },
-    async propose(name, { effect, revise, policy, ...request }) {
+    async propose(name, { effect, revise, policy, through, ...request }) {
+      const command = effect.kind === "merge" && flagCheck(look.repo, effect.flag);
+      if (command) await scoped(prefix).check(`${name}/flag`, effect, [command]);
       const asking = {
         name: prefix + name,
         risk: fromRoutine(risk, request.risk, "run.propose's risk"),
         revise,
         policy,
+        through,
       };
       return outcomeOf(
         await decided(asking.name, (report) => propose(context, store, look.start, effect, { ...asking, report })),

@@ -21,12 +21,15 @@ export function workspaceOf(
     cacheDir: home.cacheDir(on.repo),
     logDir: run.logDir,
     progress: (text) => run.log(text),
-    withResource(name, work) {
-      const queued = tryLock(run.queueLock);
-      return withTurn(home.at("locks", `resource-${digest(name).slice(0, 12)}`), 1, () => {
-        queued?.release();
-        return work();
-      });
-    },
+    withResource: (name, work) => inTurn(home, run, `resource-${digest(name).slice(0, 12)}`, work),
+  });
+}
+
+/** Does `work` alone in the home, in order of arrival. Waiting for that is not working time. */
+export function inTurn<T>(home: Context["home"], run: RunStore, line: string, work: () => Promise<T>): Promise<T> {
+  const queued = tryLock(run.queueLock);
+  return withTurn(home.at("locks", line), 1, () => {
+    queued?.release();
+    return work();
   });
 }

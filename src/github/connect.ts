@@ -16,7 +16,11 @@ export function cloneOf({ home, config }: Context, repo: Repo): Clone {
 }
 
 /** Undefined with no token, or when the repository has no remote on GitHub. */
-export function gitHubOf({ home, config }: Context, repo: Repo, { remote }: Start): GitHubApi | undefined {
+export function gitHubOf(
+  { home, config }: Context,
+  repo: Repo,
+  { remote }: Pick<Start, "remote">,
+): GitHubApi | undefined {
   const { apiUrl } = config.github;
   const repository = remote && (repo.github ?? githubRepoOf(remote, apiUrl));
   const token = config.secrets.GITHUB_TOKEN;

@@ -12,8 +12,8 @@ export interface Pull {
   head: string;
   /** Null while GitHub works it out. */
   mergeable: boolean | null;
-  /** The base has moved on, and its rules want the branch up to date. */
-  behind?: boolean;
+  /** Such as `clean`, `behind` (the rules want it up to date) or `blocked` (they want a review or a check). */
+  mergeState?: string | undefined;
   createdAt: string;
 }
 
@@ -42,7 +42,7 @@ function toPull(found: z.infer<typeof reply>): Pull {
     base: found.base.ref,
     head: found.head.sha,
     mergeable: found.mergeable ?? null,
-    behind: found.mergeable_state === "behind",
+    mergeState: found.mergeable_state,
     createdAt: found.created_at,
   };
 }

@@ -1,5 +1,5 @@
 import type { Notice } from "../store/records/notice.ts";
-import type { Proposal } from "../store/records/proposal.ts";
+import { isBookkeeping, type Proposal } from "../store/records/proposal.ts";
 import { changeAt, proofsOf, type RunRecords } from "../views/records.ts";
 import type { NewNotice } from "./outbox.ts";
 
@@ -26,7 +26,7 @@ export function wantedNotices(records: RunRecords, channels: Notice["via"][]): N
     ...reports.flatMap(({ notify }, report) => {
       const isFinal =
         report < reports.length - 1 || ending || checkpoint.waiting?.proposals.length || checkpoint.waiting?.wakeAt;
-      const isShown = proposals.some((proposal) => proposal.report === report);
+      const isShown = proposals.some((proposal) => proposal.report === report && !isBookkeeping(proposal));
       return notify && isFinal && !isShown ? each(`report/${report}`, { kind: "report", about: { report } }) : [];
     }),
     ...proposals.flatMap((proposal) => [

@@ -6,7 +6,7 @@ import type { RunStore } from "../store/run.ts";
 import { hearReplies } from "./answers.ts";
 import { ownerOf } from "./start.ts";
 
-export type Said = Pick<Decision, "verdict" | "note"> & { via: "cli" | "web" };
+export type Said = Pick<Decision, "verdict" | "note" | "through"> & { via: "cli" | "web" };
 
 /** A decision by the person at this machine, on the effect whose digest they were shown. It may be Refused. */
 export async function decideHere(

@@ -9,11 +9,13 @@ import { deliverHomeNotices } from "../notify/alerts.ts";
 import { clearHomeAlerts } from "../store/alerts.ts";
 import type { Context } from "../store/home.ts";
 import { tryLock } from "../store/lock.ts";
+import type { Queue } from "../store/records/queue.ts";
 import type { RunStore } from "../store/run.ts";
 import type { Reading } from "./answers.ts";
 import { contain, type Scope, scopeOf } from "./contain.ts";
 import { startedRuns } from "./open.ts";
 import { pauseAt } from "./pauses.ts";
+import { runsWithin, servedByQueue } from "./queues.ts";
 import { isJobDue, startJob } from "./start.ts";
 
 const ERRANDS_AT_ONCE = 8;
@@ -21,6 +23,8 @@ const ASK_READY_AGAIN_MS = 30_000;
 
 export interface LoopOptions extends Supervision {
   catalogue: Catalogue;
+  /** Keeps the loop to this queue: it starts nothing else, and works on no other queue's runs. */
+  queue?: Queue;
   /** Told of each problem that stopped one job or run and let the others go on. */
   onProblem(problem: Problem): void;
   /** Told when a run has been worked on. */
@@ -53,15 +57,16 @@ export class Loop {
     const { home, config } = this.context;
     this.#places.concurrency = config.concurrency;
     const reading = readThreads ? { at: timestamp(), threads: new Map() } : undefined;
-    for (const document of [home.notices, home.alerts, home.pauses]) {
+    for (const document of [home.notices, home.alerts, home.pauses, home.grants, home.queues]) {
       await this.#guard(
         { title: "a state file cannot be read", code: document.path },
         async () => void document.read(),
       );
     }
-    await Promise.all(home.openRuns().map((run) => this.tendIfFree(run, reading)));
-    await this.#startDue(config.jobs);
-    for (const run of home.openRuns()) await this.#guard(scopeOf(run), async () => this.#launch(run));
+    await Promise.all(this.#runs().map((run) => this.tendIfFree(run, reading)));
+    if (!this.#options.queue) await this.#startDue(config.jobs);
+    await this.#feed();
+    for (const run of this.#runs()) await this.#guard(scopeOf(run), async () => this.#launch(run));
     await this.deliverOwnNotices();
   }
 
@@ -81,6 +86,20 @@ export class Loop {
     if (!pauseAt(this.context.home.pauses.read(), timestamp())) await deliverHomeNotices(this.context);
   }
 
+  #runs(): RunStore[] {
+    const { home } = this.context;
+    const { queue } = this.#options;
+    return queue ? runsWithin(home, queue) : home.openRuns();
+  }
+
+  async #feed(): Promise<void> {
+    const { catalogue, queue } = this.#options;
+    await this.#guard({ title: "a queue is stuck", code: "queue" }, async () => {
+      if (this.context.home.queues.read().every(({ endedAt }) => endedAt)) return;
+      await (await import("./feed.ts")).feed(this.context, catalogue, queue?.id);
+    });
+  }
+
   async #startDue(jobs: Job[]): Promise<void> {
     const { home } = this.context;
     const [now, pauses] = [new Date(), home.pauses.read()];
@@ -91,7 +110,7 @@ export class Loop {
         { title: `${job.repo.name}: the ${job.routine} run could not start`, code },
         async () => {
           const run =
-            isJobDue(this.context.config, job, startedRuns(home, job), pauses, now) &&
+            isJobDue(this.context.config, job, [...startedRuns(home, job), ...servedByQueue(home, job)], pauses, now) &&
             (await startJob(this.context, job, this.#options.catalogue, now));
           const predecessor = run ? run.checkpoint.read().predecessor : undefined;
           if (predecessor && home.isOpen(predecessor)) await this.tendIfFree(home.run(predecessor));

@@ -11,6 +11,7 @@ import { toFault } from "../store/tries.ts";
 import { type RunRow, rowsOf } from "../views/summary.ts";
 import { startedRuns } from "./open.ts";
 import { latestSlot, nextSlot, type Slot } from "./period.ts";
+import { servedByQueue } from "./queues.ts";
 import { isJobDue } from "./start.ts";
 
 /** The service ticks every five minutes, so a start later than this means that it is not ticking. */
@@ -64,7 +65,7 @@ export function overviewOf(home: Home, readConfig: () => Config, now: Date): Ove
     if (last) ids.add(last.id);
     if (!job.cron || !config) continue;
     const schedule = { cron: job.cron, timezone: config.timezone };
-    const late = overdueSlot(config, job, started, pauses, now);
+    const late = overdueSlot(config, job, [...started, ...orNone(() => servedByQueue(home, job))], pauses, now);
     if (late) overview.overdue.push({ repo: job.repo.name, routine: job.routine, firesAt: late.firesAt });
     overview.next = [nextSlot(schedule, now).firesAt, overview.next].sort()[0];
   }

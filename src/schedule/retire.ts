@@ -1,4 +1,5 @@
 // Takes a finished run off the loop's list.
+import { claimsDue } from "../approval/claims.ts";
 import { removeScratch, tempDirOf } from "../engine/scratch.ts";
 import { clearAlerts } from "../store/alerts.ts";
 import type { Context } from "../store/home.ts";
@@ -11,6 +12,7 @@ export async function retire(context: Context, run: RunStore): Promise<void> {
   const isOver = (): boolean =>
     run.checkpoint.read().ending !== undefined &&
     run.proposals.read().every(isSettled) &&
+    claimsDue(run.proposals.read(), true).length === 0 &&
     run.notices.read().every(({ status }) => status !== "pending") &&
     !run.isRunning();
   if (!isOver()) return;

@@ -1,3 +1,4 @@
+import * as z from "zod";
 import { timestamp } from "../base/time.ts";
 import type { Config, Job } from "../config/config.ts";
 import type { Catalogue } from "../engine/options.ts";
@@ -9,6 +10,7 @@ import { findRun, openRun } from "./open.ts";
 import { pauseAt } from "./pauses.ts";
 import { latestSlot } from "./period.ts";
 import { checkSource, planRun } from "./plan.ts";
+import { newQueue, openScheduled } from "./queues.ts";
 
 /** It needs no routine loaded, since this is all that an idle tick does. */
 export function isJobDue(
@@ -24,7 +26,7 @@ export function isJobDue(
   return !isServed(started, slot);
 }
 
-/** Undefined if the period turns out to have its run. */
+/** Undefined if the period turns out to have its run, or has a queue instead. */
 export async function startJob(
   context: Context,
   job: Job,
@@ -33,6 +35,17 @@ export async function startJob(
 ): Promise<RunStore | undefined> {
   checkSource(context.config, job);
   const plan = planRun(context.config, job, await catalogue(job.routine, job.locate([])), now);
+  if (plan.routine.queue && plan.key === undefined) {
+    const { limit } = z.object({ limit: z.int().optional() }).parse(plan.options);
+    const settings = {
+      owner: await ownerOf(context),
+      trigger: "schedule",
+      period: plan.period,
+      limit,
+      forever: false,
+    } as const;
+    return void openScheduled(context.home, newQueue(job, settings));
+  }
   if (findRun(context.home, plan)) return undefined;
   return openRun(context, plan, { trigger: "schedule", owner: await ownerOf(context) });
 }

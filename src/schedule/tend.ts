@@ -1,8 +1,10 @@
 import { applyEffect } from "../approval/apply.ts";
+import { keepClaims } from "../approval/claims.ts";
+import { hasLapsed, useGrants } from "../approval/grants/use.ts";
 import { timestamp } from "../base/time.ts";
 import { deliver } from "../notify/deliver.ts";
 import type { Context } from "../store/home.ts";
-import { isSettled, wentUnanswered } from "../store/records/proposal.ts";
+import { isSettled, type Proposal, wentUnanswered } from "../store/records/proposal.ts";
 import type { RunStore } from "../store/run.ts";
 import { isDue } from "../store/tries.ts";
 import { collectAnswers, type Reading } from "./answers.ts";
@@ -12,14 +14,20 @@ import { retire } from "./retire.ts";
 /** All that a pass does for one run short of working on it. The caller holds the errand lock. */
 export async function tend(context: Context, run: RunStore, reading: Reading | undefined): Promise<void> {
   await collectAnswers(context, run, reading);
-  for (const proposal of run.proposals.read()) {
-    if (proposal.status === "approved" && (!proposal.applying || isDue(proposal.applying)))
-      await applyEffect(context, run, proposal);
-  }
+  await useGrants(context, run);
+  await applyApproved(context, run, run.proposals.read());
   closeIfOver(run);
+  await applyApproved(context, run, keepClaims(run));
   const isPaused = pauseAt(context.home.pauses.read(), timestamp(), run.checkpoint.read().repo) !== undefined;
   await deliver(context, run, { isPaused });
   await retire(context, run);
+}
+
+async function applyApproved(context: Context, run: RunStore, proposals: Proposal[]): Promise<void> {
+  for (const proposal of proposals.filter(({ status }) => status === "approved")) {
+    const { applying, decision } = proposal;
+    if (!applying || isDue(applying) || hasLapsed(context.home, decision)) await applyEffect(context, run, proposal);
+  }
 }
 
 function closeIfOver(run: RunStore): void {

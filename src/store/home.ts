@@ -8,8 +8,10 @@ import type { Repo } from "../config/schema.ts";
 import { Document } from "./document.ts";
 import { makeFolder, writeDurably } from "./durable.ts";
 import { withLockSync } from "./lock.ts";
+import { type Grant, grants } from "./records/grant.ts";
 import { FORMAT, format, type Pause, type Press, pauses, presses, type SeriesEntry, series } from "./records/home.ts";
 import { type Alert, alerts, type Notice, notices } from "./records/notice.ts";
+import { type Queue, queues } from "./records/queue.ts";
 import { RunStore } from "./run.ts";
 import { RunIndex } from "./run-index.ts";
 
@@ -29,6 +31,8 @@ export class Home {
   readonly notices: Document<Notice[]>;
   readonly pauses: Document<Pause[]>;
   readonly presses: Document<Press[]>;
+  readonly grants: Document<Grant[]>;
+  readonly queues: Document<Queue[]>;
   readonly #format: Document<{ format: number }>;
 
   constructor(path: string) {
@@ -39,6 +43,8 @@ export class Home {
     this.notices = new Document(this.at("notices.json"), notices, { empty: () => [], renewable: true });
     this.pauses = new Document(this.at("pauses.json"), pauses, { empty: () => [], renewable: true });
     this.presses = new Document(this.at("presses.json"), presses, { empty: () => [], renewable: true });
+    this.grants = new Document(this.at("grants", "grants.json"), grants, { empty: () => [], renewable: true });
+    this.queues = new Document(this.at("queues", "queues.json"), queues, { empty: () => [], renewable: true });
     this.#format = new Document(this.at("format.json"), format);
     const found = this.hasState() ? this.#format.read().format : FORMAT;
     if (found > FORMAT) {

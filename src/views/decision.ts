@@ -19,9 +19,15 @@ const CHANNELS: Record<Decision["via"], string> = {
   policy: "by policy",
 };
 
-export function describeDecision({ verdict, by, name, via, at, note }: Decision): Span[] {
-  const who: Span = via === "slack" || via === "reply" ? { member: by, name } : by;
-  return [`${VERDICTS[verdict]} by `, who, ` ${CHANNELS[via]}, `, { time: at }, note ? `: “${note}”` : "."];
+export function describeDecision({ verdict, by, name, via, at, note, grant, through }: Decision): Span[] {
+  const who: Span = via === "slack" || via === "reply" || (grant && name) ? { member: by, name } : by;
+  return [
+    `${VERDICTS[verdict]}${through ? " through to merge" : ""} by `,
+    who,
+    ` ${CHANNELS[via]}${grant ? ` (${grant})` : ""}, `,
+    { time: at },
+    note ? `: “${note}”` : ".",
+  ];
 }
 
 /** What became of a proposal. */

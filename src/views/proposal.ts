@@ -97,5 +97,10 @@ export function changeFacts(records: RunRecords, commit: string | undefined): Fa
 export function askFacts(proposal: Proposal): Fact[] {
   const asked: Fact = [isQuestion(proposal) ? "Question" : "Effect", proposal.description];
   if (proposal.status !== "pending") return [asked];
-  return [asked, ["Deadline", [{ time: proposal.deadline }, ". With no answer it expires, and nothing happens."]]];
+  const ungranted: Fact[] = proposal.ungranted ? [["Not granted", proposal.ungranted]] : [];
+  return [
+    asked,
+    ...ungranted,
+    ["Deadline", [{ time: proposal.deadline }, ". With no answer it expires, and nothing happens."]],
+  ];
 }

@@ -1,7 +1,7 @@
-import { type Block, type Line, list } from "../base/blocks.ts";
+import { type Block, type Line, list, spansOf } from "../base/blocks.ts";
 import { formatSpan } from "../base/time.ts";
 import type { Notice } from "../store/records/notice.ts";
-import { isQuestion } from "../store/records/proposal.ts";
+import { isBookkeeping, isQuestion } from "../store/records/proposal.ts";
 import { report as reportSchema, type Step, type StoredReport } from "../store/records/work.ts";
 import { describeOutcome } from "./decision.ts";
 import { askFacts, changeFacts, type Fact, findings, heading, missedBlocks, runFacts } from "./proposal.ts";
@@ -16,7 +16,8 @@ export interface ShowOptions {
 
 /** A run on one screen: who authorised what, which proof passed, and where to resume. */
 export function runBlocks(records: RunRecords, { whole, unsavedFiles = [] }: ShowOptions): Block[] {
-  const { checkpoint, proposals, status } = records;
+  const { checkpoint, status } = records;
+  const proposals = records.proposals.filter((proposal) => !isBookkeeping(proposal));
   const report = records.reports.at(-1) ?? plannedReport(records);
   const commit = latestCommit(records);
   const latest = proposals.at(-1);
@@ -33,6 +34,7 @@ export function runBlocks(records: RunRecords, { whole, unsavedFiles = [] }: Sho
       const outcome: Fact[] = proposal.status === "pending" ? [] : [["Outcome", describeOutcome(proposal)]];
       return { type: "facts", facts: [...askFacts(proposal), ...outcome] };
     }),
+    ...bookkeeping(records),
     ...list("Not delivered", records.notices.filter(isUndelivered).map(describeNotice)),
     {
       type: "facts",
@@ -42,6 +44,21 @@ export function runBlocks(records: RunRecords, { whole, unsavedFiles = [] }: Sho
       ],
     },
   ];
+}
+
+/** One line for all that went well, since `replay` has each. */
+function bookkeeping({ proposals }: RunRecords): Block[] {
+  const kept = proposals.filter(isBookkeeping);
+  const done = kept.filter(({ status }) => status === "applied");
+  const tally = [...new Set(done.map(({ effect }) => effect.kind))].map(
+    (kind) => `${kind} ×${done.filter(({ effect }) => effect.kind === kind).length}`,
+  );
+  return list("Bookkeeping", [
+    ...(done.length > 0 ? [`${tally.join(", ")}, on the authority of ${done[0]?.decision?.by}.`] : []),
+    ...kept
+      .filter((proposal) => !done.includes(proposal))
+      .map((proposal) => [`${proposal.description} `, ...spansOf(describeOutcome(proposal))]),
+  ]);
 }
 
 /** Until there is a report, what the routine chose to do. */

@@ -3,7 +3,7 @@ import { Damaged } from "../store/document.ts";
 import type { Checkpoint } from "../store/records/checkpoint.ts";
 import type { Fault } from "../store/records/common.ts";
 import type { Notice } from "../store/records/notice.ts";
-import type { Proposal } from "../store/records/proposal.ts";
+import { isBookkeeping, type Proposal } from "../store/records/proposal.ts";
 import type { StoredReport } from "../store/records/work.ts";
 import type { RunStore } from "../store/run.ts";
 import type { Change, Check } from "../workspace/types.ts";
@@ -92,7 +92,7 @@ export function summarise(records: RunRecords): RunSummary {
 
 /** What became of a run, in a few words. */
 export function gistOf({ error, proposals }: RunRow): string {
-  const last = proposals.at(-1);
+  const last = proposals.findLast((proposal) => !isBookkeeping(proposal));
   if (error) return clip(error.message.split("\n")[0] ?? "", 200);
   return last ? `${last.effect.kind} ${last.status}${last.result?.url ? ` ${last.result.url}` : ""}` : "";
 }

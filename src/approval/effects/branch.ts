@@ -11,12 +11,8 @@ export const branchName = z
 export const newBranch = z.strictObject({ repository: z.string(), branch: branchName, base: z.string(), commit });
 
 export async function requireSameBase(effect: { commit: string }, { clone, start }: Means): Promise<void> {
-  const drift = await baseDrift(clone, start, () => clone.changedFiles(start.commit, effect.commit));
-  if (!drift) return;
-  // Work that has merged the base in, as it is now, fits it whatever has changed.
-  const tip = await clone.fetchBranch(start, start.base);
-  const isCaughtUp = tip && (await clone.isAncestor(start.commit, tip)) && (await clone.isAncestor(tip, effect.commit));
-  if (!isCaughtUp) throw new Stale(drift);
+  const drift = await baseDrift(clone, start, effect);
+  if (drift) throw new Stale(drift);
 }
 
 export function branchTaken(branch: string): Stale {

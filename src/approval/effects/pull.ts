@@ -5,11 +5,10 @@ import { Refusal } from "../../github/api.ts";
 import { checksOf } from "../../github/checks.ts";
 import { getPull, mergePull, type Pull } from "../../github/pulls.ts";
 import { commit } from "../../store/records/common.ts";
+import { FLAG_NAME } from "../grants/flags.ts";
 import { PROTOTYPE_BRANCH } from "../requests.ts";
 import { branchName } from "./branch.ts";
 import { type EffectKind, type Means, remoteOf, Stale } from "./kind.ts";
-
-export const FLAG_NAME = /^\w[\w.:-]{1,99}$/;
 
 const onPull = z.strictObject({ repository: z.string(), pull: z.int(), branch: branchName, commit });
 const pushSchema = onPull.extend({ kind: z.literal("push"), expected: commit });

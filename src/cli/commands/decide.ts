@@ -2,7 +2,7 @@
 import { Refused } from "../../approval/decide.ts";
 import { BadInput, Problem } from "../../base/problem.ts";
 import { decideHere } from "../../schedule/decide-here.ts";
-import type { Decision, Proposal } from "../../store/records/proposal.ts";
+import { type Decision, isBookkeeping, type Proposal } from "../../store/records/proposal.ts";
 import type { RunStore } from "../../store/run.ts";
 import { openContext } from "../context.ts";
 import { afterDecision } from "../deciding.ts";
@@ -15,6 +15,7 @@ interface DecideFlags extends Flags {
   verdict: Decision["verdict"];
   proposal?: string;
   without?: string[];
+  throughMerge?: boolean;
 }
 
 export async function main(flags: DecideFlags, part: string, words: string[] = []): Promise<void> {
@@ -24,7 +25,12 @@ export async function main(flags: DecideFlags, part: string, words: string[] = [
   const note = [...words, ...(flags.without ? ["without", flags.without.join(", ")] : [])].join(" ").trim();
   const loop = makeLoop(context, { attended: true });
   try {
-    await decideHere(context, run, proposal, { verdict: flags.verdict, note: note || undefined, via: "cli" });
+    await decideHere(context, run, proposal, {
+      verdict: flags.verdict,
+      note: note || undefined,
+      through: flags.throughMerge,
+      via: "cli",
+    });
   } catch (error) {
     // It may have been refused for a reply or a deadline that no pass has acted on yet.
     if (error instanceof Refused) await loop.advance(run);
@@ -51,7 +57,7 @@ function choose(run: RunStore, name: string | undefined): Proposal {
       "Name one with --proposal.",
     );
   }
-  const found = pending[0] ?? proposals.at(-1);
+  const found = pending[0] ?? proposals.findLast((proposal) => !isBookkeeping(proposal));
   if (!found)
     throw new Problem(
       `${run.id} has no proposal${name ? ` named ${name}` : ""}.`,

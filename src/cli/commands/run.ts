@@ -3,6 +3,8 @@ import { BadInput } from "../../base/problem.ts";
 import { checkSlackSetUp } from "../../config/audience.ts";
 import { type Job, jobFor } from "../../config/config.ts";
 import { checkSource, planRun } from "../../schedule/plan.ts";
+import { newQueue } from "../../schedule/queues.ts";
+import { ownerOf } from "../../schedule/start.ts";
 import { catalogueOf } from "../catalogue.ts";
 import { openContext } from "../context.ts";
 import type { Flags } from "../output.ts";
@@ -24,6 +26,10 @@ export async function main(flags: RunFlags, name: string, repo: string | undefin
   const plan = planRun(config, job, routine, new Date());
   if (flags.dryRun) return (await import("../dry-run.ts")).dryRun(flags, context, plan);
   checkSlackSetUp(config);
+  if (routine.queue && plan.key === undefined) {
+    const queue = newQueue(job, { owner: await ownerOf(context), trigger: "hand", limit: 1, forever: false });
+    return (await import("../queueing.ts")).runQueue(flags, context, queue);
+  }
   await (await import("../by-hand.ts")).runByHand(flags, context, plan);
 }
 

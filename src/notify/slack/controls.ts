@@ -6,6 +6,7 @@ import { safe } from "../../views/plain.ts";
 import { escapeText, mrkdwn, type SlackBlock } from "../../views/slack.ts";
 
 export const NOTE = "note";
+export const THROUGH = "through";
 
 /** What a button carries: the proposal, and the effect as it was shown. */
 export const target = z.object({ run: z.string().regex(/^\w[\w-]*$/), name: z.string(), digest: z.string() });
@@ -29,10 +30,12 @@ export interface ControlOptions {
 export function controls(proposal: Proposal, { run, buttons, subject }: ControlOptions): SlackBlock[] {
   if (proposal.status !== "pending") return [];
   const value = JSON.stringify({ run, name: proposal.name, digest: proposal.digest } satisfies Target);
-  const elements = verdictsOf(proposal).map((verdict) => {
+  const elements = verdictsOf(proposal).map((verdict): object => {
     const { label, style } = BUTTONS[verdict];
     return { type: "button", action_id: verdict, text: plain(label), value, style };
   });
+  if (proposal.through)
+    elements.splice(1, 0, { type: "button", action_id: THROUGH, text: plain("Approve through to merge"), value });
   const reply = (verb: string): string => `\`${verb}${subject ? ` ${subject}` : ""}\``;
   const how = isQuestion(proposal)
     ? subject

@@ -9,7 +9,7 @@ import type { Decision } from "../../store/records/proposal.ts";
 import { safe } from "../../views/plain.ts";
 import { escapeText } from "../../views/slack.ts";
 import { callOnce, clientOptions, silentLogger, slackProblem } from "./client.ts";
-import { dialog, NOTE, type Target, target } from "./controls.ts";
+import { dialog, NOTE, type Target, THROUGH, target } from "./controls.ts";
 import { TRIAL_ACTION } from "./trial.ts";
 
 const HELLO_MS = 20_000;
@@ -33,7 +33,9 @@ const user = z.object({ id: z.string(), username: z.string().optional() });
 const click = z.object({
   user,
   trigger_id: z.string().optional(),
-  actions: z.tuple([z.object({ action_id: z.enum(["approve", "reject", "revise", "answer"]), value: targetJson })]),
+  actions: z.tuple([
+    z.object({ action_id: z.enum(["approve", THROUGH, "reject", "revise", "answer"]), value: targetJson }),
+  ]),
 });
 const trial = z.object({
   user,
@@ -121,6 +123,8 @@ async function onClick(config: Config, listener: Listener, body: unknown, respon
   const { user, trigger_id, actions } = click.parse(body);
   const [{ action_id: verdict, value: about }] = actions;
   try {
+    if (verdict === THROUGH)
+      return await listener.decide(about, { ...decisionBy(user, "approve", about), through: true });
     if (verdict === "approve" || verdict === "reject")
       return await listener.decide(about, decisionBy(user, verdict, about));
     await callOnce(

@@ -19,6 +19,10 @@ const decision = z.object({
   via: z.enum(["slack", "reply", "cli", "web", "grant", "policy"]),
   at: moment,
   note: z.string().optional(),
+  /** The id of the grant that made it. */
+  grant: z.string().optional(),
+  /** It also grants that pull request's later pushes and its merge. */
+  through: z.boolean().optional(),
   /** Of the effect that was shown. */
   digest: z.string(),
 });
@@ -54,6 +58,10 @@ const proposal = z.object({
   risk: z.array(line),
   /** The hint in the Revise dialog, if that answer is offered. */
   revise: z.string().optional(),
+  /** "Approve through to merge" is offered. */
+  through: z.boolean().optional(),
+  /** Why a person must decide, although there is a grant. */
+  ungranted: z.string().optional(),
   /** Which report it shows, from 0; -1 if there was none. */
   report: z.int(),
   createdAt: moment,
@@ -80,6 +88,11 @@ export function isSettled({ status }: Pick<Proposal, "status">): boolean {
 
 export function isQuestion({ effect }: Pick<Proposal, "effect">): boolean {
   return effect.kind === "answer";
+}
+
+/** Done on a policy's word, and of no interest unless it goes wrong. */
+export function isBookkeeping({ effect, decision }: Pick<Proposal, "effect" | "decision">): boolean {
+  return decision?.via === "policy" && ["assign", "comment", "label"].includes(effect.kind);
 }
 
 export function wentUnanswered({ status }: Pick<Proposal, "status">): boolean {

@@ -1,0 +1,43 @@
+// What no grant covers. It is judged from git and the run's records, never from the routine's words.
+import * as z from "zod";
+import { clip } from "../../base/text.ts";
+import { cloneOf } from "../../github/connect.ts";
+import type { Context } from "../../store/home.ts";
+import type { StoredEffect } from "../../store/records/proposal.ts";
+import { changeAt, type RunRecords } from "../../views/records.ts";
+import { forkOf } from "../base-drift.ts";
+import { flagCheck, namesFlag } from "./flags.ts";
+import { protectedAmong } from "./protected.ts";
+
+const risky = z.object({ risky: z.literal(true) });
+
+/** Why a person must decide this effect, whatever has been granted. */
+export async function exceptionTo(
+  context: Context,
+  records: RunRecords,
+  effect: StoredEffect,
+): Promise<string | undefined> {
+  const { checkpoint, work } = records;
+  const { repo, start } = checkpoint;
+  if (work.steps.some(({ kind, result }) => kind === "agent" && risky.safeParse(result).success))
+    return "The router called this work risky.";
+  const { commit } = effect;
+  if (!commit || !start) return undefined;
+  if (!changeAt(records, commit)) return "This run did not make that commit.";
+
+  const clone = cloneOf(context, repo);
+  const tip = (await clone.fetchBranch(start, start.base)) ?? start.commit;
+  const fork = await forkOf(clone, tip, commit);
+  const hooks = (await clone.settings()).get("core.hookspath")?.replace(/^\.\/|\/_$/g, "");
+  const touched = protectedAmong(await clone.changedFiles(fork, commit), [
+    ...(repo.protect ?? []),
+    ...(hooks ? [hooks] : []),
+  ]);
+  if (touched.length > 0) return `It changes protected paths: ${clip(touched.join(", "), 300)}.`;
+
+  if (effect.kind !== "merge" || !repo.featureFlags) return undefined;
+  const flag = typeof effect.flag === "string" ? effect.flag : undefined;
+  if (!flag || !namesFlag(await clone.diff(fork, commit), flag)) return "The change names no feature flag.";
+  const check = work.checks.findLast((found) => found.commit === commit && found.command === flagCheck(repo, flag));
+  return check?.exitCode === 0 ? undefined : `The flag check did not pass for ${flag}.`;
+}

@@ -1,0 +1,131 @@
+// The part of a pass that gives the loop keyed runs, one after another.
+import { asProblem, Outage, Problem } from "../base/problem.ts";
+import { timestamp } from "../base/time.ts";
+import type { Catalogue } from "../engine/options.ts";
+import { raise } from "../notify/alerts.ts";
+import { Damaged } from "../store/document.ts";
+import type { Context, Home } from "../store/home.ts";
+import type { Lock } from "../store/lock.ts";
+import type { Ending } from "../store/records/checkpoint.ts";
+import type { Queue } from "../store/records/queue.ts";
+import type { RunStore } from "../store/run.ts";
+import { toFault } from "../store/tries.ts";
+import { pauseAt } from "./pauses.ts";
+import { account, isAtWork, isLive, isLookDue, isSameWork, takeSlot, waitsForPerson, wantsMore } from "./queues.ts";
+import { takeNext } from "./take.ts";
+
+/** The slots that this process holds for scheduled queues, each while that queue has work. */
+const slots = new Map<string, Lock>();
+
+/** Sees to the queue `own`, whose slot the caller holds, or else to the scheduled ones. */
+export async function feed(context: Context, catalogue: Catalogue, own: string | undefined): Promise<void> {
+  const { home } = context;
+  const isOurs = ({ id, trigger, endedAt }: Queue): boolean => !endedAt && (own ? id === own : trigger === "schedule");
+  const busy = new Set<string>();
+  for (const { id } of home.queues.read().filter(isOurs)) {
+    let queue = review(context, id);
+    if (queue && isReadyForNext(home, queue) && (own || holdSlot(home, queue))) {
+      await look(context, catalogue, queue);
+      queue = review(context, id);
+    }
+    if (queue?.runs.some((run) => isAtWork(home.run(run)))) busy.add(id);
+  }
+  for (const [id, lock] of slots) if (!busy.has(id) && slots.delete(id)) lock.release();
+}
+
+function holdSlot(home: Home, queue: Queue): boolean {
+  const lock = slots.get(queue.id) ?? takeSlot(home, queue);
+  if (lock) slots.set(queue.id, lock);
+  return lock !== undefined;
+}
+
+function isReadyForNext(home: Home, queue: Queue): boolean {
+  if (queue.trigger === "schedule" && pauseAt(home.pauses.read(), timestamp(), queue.repo)) return false;
+  return !queue.endedAt && wantsMore(queue) && isLookDue(queue) && !queue.runs.some((id) => isAtWork(home.run(id)));
+}
+
+async function look(context: Context, catalogue: Catalogue, queue: Queue): Promise<void> {
+  const { home } = context;
+  try {
+    if (adopt(home, queue.id) || (await takeNext(context, queue, await catalogue(queue.routine)))) return;
+    amend(home, queue.id, (saved) => Object.assign(saved, { idleSince: timestamp(), trouble: undefined }));
+  } catch (error) {
+    const problem = asProblem(error);
+    if (problem.code === "disk") throw problem;
+    // A night, or a queue that runs for ever, outlasts an outage.
+    const waits = problem instanceof Outage && (queue.forever || queue.trigger === "schedule" || queue.runs.length > 0);
+    const fault = toFault(problem);
+    amend(home, queue.id, (saved) =>
+      Object.assign(saved, waits ? { idleSince: timestamp(), trouble: fault } : { halted: fault }),
+    );
+    if (waits && queue.trouble)
+      raise(
+        context,
+        `${queue.repo.name}: the ${queue.routine} cannot look for work`,
+        problem,
+        problem.code ?? queue.id,
+      );
+  }
+}
+
+/** Work that a dead queue left comes before new work. */
+function adopt(home: Home, id: string): boolean {
+  return home.queues.update((queues) => {
+    const queue = queues.find((found) => found.id === id);
+    const held = new Set(queues.filter((other) => isLive(home, other)).flatMap(({ runs }) => runs));
+    const orphan = home.openRuns().find((run) => {
+      if (!queue || held.has(run.id) || endingOf(run)) return false;
+      return isSameWork(run.checkpoint.read(), queue) && !waitsForPerson(run);
+    });
+    if (!queue || !orphan) return false;
+    for (const other of queues) other.runs = other.runs.filter((run) => run !== orphan.id);
+    Object.assign(queue, { runs: [...queue.runs, orphan.id], taken: queue.taken + 1 });
+    return true;
+  });
+}
+
+/** Takes in the runs that have ended, stops if the ground has failed, and ends the queue when it has no more to do. */
+function review(context: Context, id: string): Queue | undefined {
+  const { home } = context;
+  return amend(home, id, (queue, all) => {
+    for (const run of queue.runs) {
+      const ending = endingOf(home.run(run));
+      if (ending) account(queue, run, ending);
+    }
+    const { halted, asked, forever, idleSince, trouble } = queue;
+    if (halted) {
+      for (const other of all) if (isLive(home, other) && isSameWork(other, queue)) other.halted ??= halted;
+      // Under the cause's own code, so that this and the failed run's notice are one message.
+      const title = `${queue.repo.name}: the ${queue.routine} stopped`;
+      raise(context, title, new Problem(halted.message, halted.remedy), halted.code ?? `queue:${id}`);
+    }
+    const runs = queue.runs.map((run) => home.run(run));
+    const isDrained = !wantsMore(queue) || (!forever && idleSince !== undefined && !trouble);
+    // Told to end, it sees its issue as far as it can go without a person. The next tick does the rest.
+    const isOver = halted
+      ? !runs.some((run) => run.isRunning())
+      : asked
+        ? runs.every(waitsForPerson)
+        : isDrained && runs.length === 0;
+    if (isOver) queue.endedAt ??= timestamp();
+  });
+}
+
+function amend(home: Home, id: string, change: (queue: Queue, all: Queue[]) => unknown): Queue | undefined {
+  return home.queues.update((queues) => {
+    const queue = queues.find((found) => found.id === id);
+    if (queue) change(queue, queues);
+    return queue;
+  });
+}
+
+/** A damaged run stops only itself, and the pass tells of it. */
+function endingOf(run: RunStore): Ending | undefined {
+  try {
+    run.proposals.read();
+    return run.checkpoint.read().ending;
+  } catch (error) {
+    if (!(error instanceof Damaged)) throw error;
+    return { status: "failed", at: timestamp(), why: { message: error.message, remedy: error.remedy } };
+  }
+}
