@@ -11,6 +11,7 @@ const EXAMPLES = `Works on your repositories at night, proves what it did, and a
 Examples:
   sereno demo                       the review, on a throw-away project
   sereno run review ~/code/app      review your own, and ask in the terminal
+  sereno init                       set it up to run every night
   sereno status                     what waits for you
   sereno approve 3f9a1c             any unambiguous part of a run-id will do`;
 
@@ -164,6 +165,39 @@ export function makeProgram(): Command {
     .addOption(new Option("--end", "end the pause now").conflicts("until"));
 
   program.commandsGroup("Set up:");
+  add(
+    "init [repos...]",
+    "set up repositories, GitHub, Slack and the service",
+    () => import("./commands/init.ts"),
+    "",
+    "~/code/app --yes --no-slack",
+    "~/code --yes --channel C012AB3CD --approver U012AB3CD",
+  )
+    .option("-y, --yes", "ask nothing; tokens come from the environment or gh")
+    .option("--timezone <zone>", "the schedules' zone (default: the system's)")
+    .option("--schedule <cron>", 'when to review the repositories it adds (default: "0 2 * * *")')
+    .option("--channel <id>", "the Slack channel (default: a direct message)")
+    .option("--approver <id>", "a Slack member who may decide", collect)
+    .option("--wait <time>", "how long to wait for the test message's button", "5m")
+    .addOption(
+      new Option("--secrets <place>", "where tokens go (default: the Keychain on macOS)").choices(["keychain", "file"]),
+    )
+    .option("--github-api <url>", "for GitHub Enterprise")
+    .option("--slack-api <url>", "for GovSlack")
+    .option("--no-github", "leave GitHub as it is")
+    .option("--no-slack", "leave Slack as it is")
+    .option("--no-test", "send no test message")
+    .option("--no-service", "do not install the service");
+  add(
+    "doctor [repo]",
+    "try what a night needs, as the service would",
+    () => import("./commands/doctor.ts"),
+    "",
+    "task-notes",
+    "--quick",
+  )
+    .option("--quick", "do not run the repositories' checks")
+    .addOption(new Option("--inside").hideHelp());
   add("demo", "try the review on a throw-away project", () => import("./commands/demo.ts"));
 
   add("execute <run>", "", () => import("./commands/execute.ts"))

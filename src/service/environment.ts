@@ -1,6 +1,6 @@
 import { isAbsolute, join, resolve } from "node:path";
-import { readTextFile } from "../base/files.ts";
-import type { ServiceSpec } from "./types.ts";
+import { readSecretsFile, SECRET_NAMES } from "../config/secrets.ts";
+import type { ServiceSpec, Warning } from "./types.ts";
 
 const PROXIES = ["http_proxy", "https_proxy", "all_proxy", "no_proxy"].flatMap((name) => [name.toUpperCase(), name]);
 const CERTIFICATES = [
@@ -11,7 +11,6 @@ const CERTIFICATES = [
   "CURL_CA_BUNDLE",
   "REQUESTS_CA_BUNDLE",
 ];
-const SECRETS = ["SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "GITHUB_TOKEN"];
 const SYSTEM_PATH = ["/usr/bin", "/bin", "/usr/sbin", "/sbin"];
 /** What `npm run` and `npx` add for one command. */
 const TRANSIENT = /\/(node_modules\/\.bin|node-gyp-bin)\/?$/;
@@ -27,15 +26,25 @@ export function carriedEnv(env: NodeJS.ProcessEnv): Record<string, string> {
   return carried;
 }
 
+/** What a job gets from the login itself. */
+export function loginEnv(more: string[] = []): Record<string, string> {
+  const names = ["HOME", "USER", "LOGNAME", "SHELL", "TMPDIR", ...more];
+  return Object.fromEntries(names.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])));
+}
+
 /** What works in the installing shell and will not reach the service. */
-export function leftBehind({ env, home }: ServiceSpec): string[] {
+export function leftBehind({ env, home }: ServiceSpec): Warning[] {
   const secretsFile = join(resolve(home), "secrets.env");
-  const saved = readTextFile(secretsFile) ?? "";
-  const proxies = PROXIES.filter((name) => holdsLogin(name, env[name] ?? ""));
-  const secrets = SECRETS.filter((name) => env[name] && !new RegExp(`^\\s*(export\\s+)?${name}\\s*=`, "m").test(saved));
+  const saved = readSecretsFile(secretsFile);
   return [
-    ...proxies.map((name) => `${name} holds a login, so it was not written down: the service runs without it.`),
-    ...secrets.map((name) => `${name} is set only in this shell. Add it to ${secretsFile} for the service to have it.`),
+    ...PROXIES.filter((name) => holdsLogin(name, env[name] ?? "")).map((name) => ({
+      message: `${name} holds a login, so it was not written down: the service runs without it.`,
+      remedy: "Use a proxy that needs no login, such as a local relay, and run `sereno install`.",
+    })),
+    ...SECRET_NAMES.filter((name) => env[name] && !saved.get(name)?.value).map((name) => ({
+      message: `${name} is set only in this shell.`,
+      remedy: `Add it to ${secretsFile} for the service to have it.`,
+    })),
   ];
 }
 

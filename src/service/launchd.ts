@@ -6,6 +6,7 @@ import { build, parse } from "plist";
 import * as z from "zod";
 import { Problem } from "../base/problem.ts";
 import { ask, insist } from "./control.ts";
+import { loginEnv } from "./environment.ts";
 import { calendarEntries } from "./launchd-calendar.ts";
 import { serviceFolder, serviceName } from "./machine.ts";
 import type { Job, Machine, Manager, Plan, ServiceFile } from "./types.ts";
@@ -19,7 +20,10 @@ const LOG_IN =
   "Agents need a desktop session. Log in at the Mac's screen as this user, and run the command without sudo.";
 const ALLOW = "Allow sereno-service under System Settings > General > Login Items, then run the command again.";
 
-const withEnv = z.object({ EnvironmentVariables: z.record(z.string(), z.string()).default({}) });
+const started = z.object({
+  ProgramArguments: z.array(z.string()).min(3),
+  EnvironmentVariables: z.record(z.string(), z.string()).default({}),
+});
 
 export function launchd(home: string, machine: Machine): Manager {
   const domain = `gui/${machine.uid}`;
@@ -50,9 +54,17 @@ export function launchd(home: string, machine: Machine): Manager {
   return {
     paths: [path("tick"), path("serve")],
     files: (plan) => plan.jobs.map((job) => agent(job, plan)),
-    envOf: (text) => withEnv.parse(parse(text)).EnvironmentVariables,
+    startOf(text) {
+      const { ProgramArguments, EnvironmentVariables } = started.parse(parse(text));
+      return { program: ProgramArguments.slice(0, 3), env: EnvironmentVariables };
+    },
+    async baseEnv() {
+      // The system's ssh agent reaches every job; one that a shell started does not.
+      const hasAgent = process.env.SSH_AUTH_SOCK?.includes("com.apple.launchd");
+      return loginEnv(hasAgent ? ["SSH_AUTH_SOCK"] : []);
+    },
     reach: async () => insist(await ask("launchctl", ["print", domain]), LOG_IN),
-    isLoaded: () => isLoaded(target("tick")),
+    isLoaded: (job = "tick") => isLoaded(target(job)),
     async load() {
       for (const job of JOBS.filter((job) => existsSync(path(job)))) {
         // A job that was once disabled refuses to load. If enabling fails, bootstrap says so.
@@ -68,16 +80,17 @@ export function launchd(home: string, machine: Machine): Manager {
       for (const job of JOBS) await bootOut(target(job));
     },
     forget: async () => {},
-    async notes({ script }) {
-      const guarded = [resolve(home), script].filter((used) =>
-        GUARDED_FOLDERS.some((folder) => used.startsWith(`${join(machine.userHome, folder)}/`)),
-      );
-      return [
-        ...guarded.map((used) => `macOS keeps background jobs out of ${used}. Move it elsewhere and install again.`),
-        "A sleeping Mac does its run when it wakes. `pmset repeat` can wake it on time.",
-        `The service's own output goes to ${serviceFolder(home)}.`,
-      ];
-    },
+    warnings: async ({ script, sources = [] }) =>
+      [resolve(home), script, ...sources]
+        .filter((used) => GUARDED_FOLDERS.some((folder) => used.startsWith(`${join(machine.userHome, folder)}/`)))
+        .map((used) => ({
+          message: `macOS keeps background jobs out of ${used}.`,
+          remedy: "Move it elsewhere and install again.",
+        })),
+    notes: [
+      "A sleeping Mac does its run when it wakes. `pmset repeat` can wake it on time.",
+      `The service's own output goes to ${serviceFolder(home)}.`,
+    ],
   };
 }
 

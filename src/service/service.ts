@@ -6,7 +6,7 @@ import { launchd } from "./launchd.ts";
 import { LAUNCHER, LAUNCHER_NAME } from "./launcher.ts";
 import { serviceFolder, thisMachine } from "./machine.ts";
 import { systemd } from "./systemd.ts";
-import type { Machine, Manager, ServiceFile, ServiceKind, ServiceSpec } from "./types.ts";
+import type { Machine, Manager, ServiceFile, ServiceKind, ServiceSpec, Start, Warning } from "./types.ts";
 
 export type { ServiceFile, ServiceKind, ServiceSpec };
 
@@ -18,10 +18,11 @@ export interface ServiceChange {
 
 export interface ServiceState {
   kind: ServiceKind;
-  installed: boolean;
   loaded: boolean;
-  /** The variables that the installed service sets. */
-  env: Record<string, string> | undefined;
+  /** `serve` is loaded too. */
+  listens: boolean;
+  /** Undefined if it is not installed. */
+  start: Start | undefined;
 }
 
 const MANAGERS = { launchd, systemd };
@@ -46,10 +47,8 @@ export async function installService(
   const manager = MANAGERS[machine.kind](spec.home, machine);
   const files = serviceFiles(machine.kind, spec, machine);
   await manager.reach();
-  const notes = [...leftBehind(spec), ...(await manager.notes(spec))];
-  if (spec.script.includes("/_npx/")) {
-    notes.unshift("This sereno is in npx's cache, which may be emptied. Install it with `npm install --global` too.");
-  }
+  const warnings = await serviceWarnings(spec, machine);
+  const notes = [...warnings.map(({ message, remedy }) => `${message} ${remedy}`), ...manager.notes];
   const before = presentPaths(manager, spec.home).map((path) => ({ path, text: readFileSync(path, "utf8") }));
   const wasLoaded = await manager.isLoaded();
   try {
@@ -78,14 +77,42 @@ export async function uninstallService(home: string, machine: Machine = thisMach
 export async function serviceState(home: string, machine: Machine = thisMachine()): Promise<ServiceState> {
   const manager = MANAGERS[machine.kind](home, machine);
   const [path] = manager.paths;
-  const installed = existsSync(path);
-  const env = installed ? installedEnv(manager, path) : undefined;
-  return { kind: machine.kind, installed, loaded: await manager.isLoaded(), env };
+  const start = existsSync(path) ? installedStart(manager, path) : undefined;
+  return { kind: machine.kind, loaded: await manager.isLoaded(), listens: await manager.isLoaded("serve"), start };
 }
 
-function installedEnv(manager: Manager, path: string): Record<string, string> {
+/** Installing again would only interrupt it. */
+export async function isInstalled(spec: ServiceSpec, machine: Machine = thisMachine()): Promise<boolean> {
+  const manager = MANAGERS[machine.kind](spec.home, machine);
+  const files = serviceFiles(machine.kind, spec, machine);
+  if (presentPaths(manager, spec.home).length !== files.length || !files.every(isWritten)) return false;
+  return (await manager.isLoaded()) && (!spec.listens || (await manager.isLoaded("serve")));
+}
+
+/** All that the service's sereno has in its environment; with no `start`, all that it would have. */
+export async function serviceEnv(
+  home: string,
+  start: Start | undefined,
+  machine: Machine = thisMachine(),
+): Promise<Record<string, string>> {
+  return { ...(await MANAGERS[machine.kind](home, machine).baseEnv()), ...(start?.env ?? carriedEnv(process.env)) };
+}
+
+export async function serviceWarnings(spec: ServiceSpec, machine: Machine = thisMachine()): Promise<Warning[]> {
+  const inCache = {
+    message: "This sereno is in npx's cache, which may be emptied.",
+    remedy: "Install it with `npm install --global` too.",
+  };
+  return [
+    ...(spec.script.includes("/_npx/") ? [inCache] : []),
+    ...leftBehind(spec),
+    ...(await MANAGERS[machine.kind](spec.home, machine).warnings(spec)),
+  ];
+}
+
+function installedStart(manager: Manager, path: string): Start {
   try {
-    return manager.envOf(readFileSync(path, "utf8"));
+    return manager.startOf(readFileSync(path, "utf8"));
   } catch (cause) {
     throw new Problem(`${path} cannot be read.`, "Run `sereno install` to write it again.", { cause });
   }
@@ -112,7 +139,7 @@ async function restore(manager: Manager, home: string, files: ServiceFile[], was
 
 /** Whole or not at all, and not at all if unchanged, so that undoing an install works on a full disk. */
 function write({ path, text }: ServiceFile): void {
-  if (existsSync(path) && readFileSync(path, "utf8") === text) return;
+  if (isWritten({ path, text })) return;
   const draft = `${path}.${process.pid}.tmp`;
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   try {
@@ -121,6 +148,10 @@ function write({ path, text }: ServiceFile): void {
   } finally {
     rmSync(draft, { force: true });
   }
+}
+
+function isWritten({ path, text }: ServiceFile): boolean {
+  return existsSync(path) && readFileSync(path, "utf8") === text;
 }
 
 function presentPaths(manager: Manager, home: string): string[] {

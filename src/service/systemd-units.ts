@@ -1,5 +1,5 @@
 import { type Schedule, timesOfDay } from "../schedule/period.ts";
-import type { Job, Plan } from "./types.ts";
+import type { Job, Plan, Start } from "./types.ts";
 
 const HEADER = "# Written by `sereno install`, which replaces any edits.";
 
@@ -38,10 +38,17 @@ export function timerUnit({ schedules }: Plan): string {
   });
 }
 
-/** The variables that `serviceUnit` wrote. */
-export function unitEnv(text: string): Record<string, string> {
-  const lines = [...text.matchAll(/^Environment="(\w+)=(.*)"$/gm)];
-  return Object.fromEntries(lines.map(([, name, value]) => [name, JSON.parse(`"${value}"`).replaceAll("%%", "%")]));
+/** Reads back what `serviceUnit` wrote. */
+export function unitStart(text: string): Start {
+  const values = (key: string): string[] =>
+    (text.match(new RegExp(`^${key}=.*$`, "gm")) ?? [])
+      .flatMap((line) => line.match(/"(?:[^"\\]|\\.)*"/g) ?? [])
+      .map((quoted) => String(JSON.parse(quoted)).replaceAll("%%", "%"));
+  const program = values("ExecStart")
+    .map((word) => word.replaceAll("$$", "$"))
+    .slice(1, 4);
+  if (program.length < 3) throw new Error("It starts no sereno.");
+  return { program, env: Object.fromEntries(values("Environment").map((pair) => pair.split(/=(.*)/s, 2))) };
 }
 
 /** Days are left out: a tick with nothing due starts nothing. */

@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Answer, ask, insist } from "./control.ts";
+import { loginEnv } from "./environment.ts";
 import { serviceName } from "./machine.ts";
-import { serviceUnit, timerUnit, unitEnv } from "./systemd-units.ts";
+import { serviceUnit, timerUnit, unitStart } from "./systemd-units.ts";
 import type { Machine, Manager } from "./types.ts";
 
 /** What `stop` answers for a unit that is not loaded. */
@@ -26,9 +27,14 @@ export function systemd(home: string, machine: Machine): Manager {
       ...plan.jobs.map((job) => ({ path: path({ tick, serve }[job]), text: serviceUnit(job, plan) })),
       { path: path(timer), text: timerUnit(plan) },
     ],
-    envOf: unitEnv,
+    startOf: unitStart,
+    async baseEnv() {
+      // A value with unusual characters is shown as $'...', and is none that sereno reads.
+      const lines = (await systemctl("show-environment")).stdout.matchAll(/^(\w+)=(?!\$')(.*)$/gm);
+      return { ...loginEnv(), ...Object.fromEntries([...lines].map(([, name, value]) => [name, value])) };
+    },
     reach: async () => insist(await systemctl("show-environment"), NO_BUS),
-    isLoaded: async () => (await systemctl("is-active", timer)).exitCode === 0,
+    isLoaded: async (job = "tick") => (await systemctl("is-active", { tick: timer, serve }[job])).exitCode === 0,
     async load() {
       await reload();
       insist(await systemctl("enable", "--now", ...startedUnits()), SEE_JOURNAL);
@@ -38,14 +44,12 @@ export function systemd(home: string, machine: Machine): Manager {
       for (const unit of startedUnits()) insist(await systemctl("disable", unit), SEE_JOURNAL);
     },
     forget: reload,
-    async notes() {
+    async warnings() {
       const linger = await ask("loginctl", ["show-user", String(machine.uid), "--property=Linger"]);
-      const atLogout = "The service stops when you log out. To keep it running: loginctl enable-linger";
-      return [
-        ...(linger.stdout.trim() === "Linger=yes" ? [] : [atLogout]),
-        `The service's own output: journalctl --user -u ${tick} -u ${serve}`,
-      ];
+      if (linger.stdout.trim() === "Linger=yes") return [];
+      return [{ message: "The service stops when you log out.", remedy: "To keep it running: loginctl enable-linger" }];
     },
+    notes: [`The service's own output: journalctl --user -u ${tick} -u ${serve}`],
   };
 }
 

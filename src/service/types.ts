@@ -9,7 +9,23 @@ export interface ServiceSpec {
   schedules: Schedule[];
   /** Also keep `sereno serve` alive, for Slack's buttons. */
   listens: boolean;
+  /** The repositories on this machine. */
+  sources?: string[];
   env: NodeJS.ProcessEnv;
+}
+
+/** How the installed service starts sereno. */
+export interface Start {
+  /** The launcher, node and the script. */
+  program: string[];
+  /** The variables that it sets. */
+  env: Record<string, string>;
+}
+
+/** Something that would spoil a night. */
+export interface Warning {
+  message: string;
+  remedy: string;
 }
 
 export interface ServiceFile {
@@ -43,15 +59,18 @@ export interface Manager {
   /** Every file it may have written. The first exists in every installation. */
   paths: [string, ...string[]];
   files(plan: Plan): ServiceFile[];
-  envOf(firstFile: string): Record<string, string>;
+  startOf(firstFile: string): Start;
+  /** The variables that it gives every job. */
+  baseEnv(): Promise<Record<string, string>>;
   /** Throws a Problem if the manager cannot be reached. */
   reach(): Promise<void>;
-  isLoaded(): Promise<boolean>;
+  isLoaded(job?: Job): Promise<boolean>;
   /** Starts the jobs whose files exist. */
   load(): Promise<void>;
   /** Stops every job, loaded or not. */
   unload(): Promise<void>;
   /** Has the manager forget removed files. */
   forget(): Promise<void>;
-  notes(spec: ServiceSpec): Promise<string[]>;
+  warnings(spec: ServiceSpec): Promise<Warning[]>;
+  notes: string[];
 }

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { Problem } from "../../src/base/problem.ts";
-import { installService, serviceState, uninstallService } from "../../src/service/service.ts";
+import { installService, isInstalled, serviceState, uninstallService } from "../../src/service/service.ts";
 import * as example from "./example.ts";
 import { standInManagers } from "./managers.ts";
 
@@ -23,7 +23,7 @@ function setUp(kind) {
 }
 
 describe.each(["launchd", "systemd"])("%s", (kind) => {
-  const absent = { kind, installed: false, loaded: false, env: undefined };
+  const absent = { kind, loaded: false, listens: false, start: undefined };
 
   test("installs, reports and uninstalls", async () => {
     const { machine, home, install, filesOnDisk, manager } = setUp(kind);
@@ -33,7 +33,14 @@ describe.each(["launchd", "systemd"])("%s", (kind) => {
     expect(Object.keys(filesOnDisk()).sort()).toEqual(files.toSorted());
     expect(statSync(files.at(-1)).mode & 0o777).toBe(0o700);
     expect(Object.keys(manager.loaded())).toHaveLength(2);
-    expect(await serviceState(home, machine)).toEqual({ kind, installed: true, loaded: true, env });
+    expect(await serviceState(home, machine)).toEqual({
+      kind,
+      loaded: true,
+      listens: true,
+      start: { program: [files.at(-1), machine.node, example.spec.script], env },
+    });
+    expect(await isInstalled({ ...example.spec, home, env }, machine)).toBe(true);
+    expect(await isInstalled({ ...example.spec, home, env, listens: false }, machine)).toBe(false);
 
     expect((await uninstallService(home, machine)).files.sort()).toEqual(files.toSorted());
     expect([filesOnDisk(), manager.loaded(), manager.enabled()]).toEqual([{}, {}, []]);
@@ -53,7 +60,7 @@ describe.each(["launchd", "systemd"])("%s", (kind) => {
     await install();
     await install({ home: `${home}2` });
     await uninstallService(`${home}2`, machine);
-    expect(await serviceState(home, machine)).toMatchObject({ installed: true, loaded: true });
+    expect(await serviceState(home, machine)).toMatchObject({ loaded: true, listens: true });
   });
 
   test("a first install that fails halfway leaves nothing", async () => {

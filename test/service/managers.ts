@@ -32,7 +32,7 @@ esac
 const SYSTEMCTL = `${START}
 [ -e absent ] || [ "$1" != --user ] && fail 1 "Failed to connect to bus: No medium found"
 case $2 in
-  show-environment) ;;
+  show-environment) cat environment 2>/dev/null || : ;;
   daemon-reload) rm -f known/*; cp ../.config/systemd/user/* known/ 2>/dev/null || : ;;
   is-active) [ -e "loaded/$3" ] || exit 3 ;;
   stop) rm "loaded/$3" 2>/dev/null || [ -e "known/$3" ] || fail 5 "Unit $3 not loaded." ;;
@@ -50,13 +50,18 @@ esac
 
 /** Leaves only stand-ins for launchctl, systemctl and loginctl on PATH. */
 export function standInManagers(userHome) {
+  vi.stubEnv("PATH", join(userHome, "bin"));
+  onTestFinished(() => vi.unstubAllEnvs());
+  return putManagers(userHome);
+}
+
+/** Writes them to bin/ in the user's home. */
+export function putManagers(userHome) {
   const bin = join(userHome, "bin");
   put(join(bin, "launchctl"), LAUNCHCTL);
   put(join(bin, "systemctl"), SYSTEMCTL);
   put(join(bin, "loginctl"), `${START}[ -e linger ] && echo Linger=yes || echo Linger=no\n`);
   for (const folder of ["loaded", "stopping", "known", "enabled"]) mkdirSync(join(bin, folder));
-  vi.stubEnv("PATH", bin);
-  onTestFinished(() => vi.unstubAllEnvs());
   const read = (folder) => readdirSync(join(bin, folder));
   return {
     set: (flag) => put(join(bin, flag), ""),

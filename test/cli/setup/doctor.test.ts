@@ -1,0 +1,144 @@
+import { chmodSync, rmSync, symlinkSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { expect, test } from "vitest";
+import { judgeRoom } from "../../../src/cli/doctor/machine.ts";
+import { DAY, HOUR, write } from "../../support/index.ts";
+import { newcomer } from "./newcomer.ts";
+
+const manifest = (test: string) => ({ "package.json": JSON.stringify({ scripts: { test } }) });
+
+/** The verdict on each topic, as "status: message → remedy". */
+async function doctor(w, ...args: string[]) {
+  const { stdout, exitCode } = await w.sereno("doctor", "--json", ...args);
+  const { ok, findings } = JSON.parse(stdout);
+  const failures = findings.filter(({ status }) => status === "failed");
+  expect([ok, exitCode]).toEqual(failures.length > 0 ? [false, 1] : [true, 0]);
+  expect(failures.filter(({ remedy }) => !remedy || /sereno resume|not expected/.test(remedy))).toEqual([]);
+  const said = findings
+    .toReversed()
+    .map(({ topic, status, message, remedy }) => [topic, `${status}: ${message} → ${remedy}`]);
+  return { ...Object.fromEntries(said), failed: failures.map(({ topic }) => topic) };
+}
+const like = (pattern) => expect.stringMatching(pattern);
+
+test("a sound set-up passes, with the real checks in the sandbox, and nothing is pushed or posted", async () => {
+  const hidden = 'test ! -e "$SECRETS"';
+  const w = await newcomer({ files: manifest(hidden), slack: true, github: true });
+  w.configure({ repo: { sandbox: "on", env: { SECRETS: join(w.home, "secrets.env") } } });
+  await w.sereno("install");
+  expect((await doctor(w, "--quick"))["last tick"]).toMatch(/^warning: None/);
+  await w.sereno("pause", "--until", "2999-01-01");
+  await w.sereno("tick");
+  expect(await doctor(w)).toMatchObject({
+    failed: [],
+    service: like(/^ok: Loaded/),
+    "last tick": like(/^ok: .* ago/),
+    node: like(`^ok: ${process.versions.node}`),
+    git: like(/^ok: 2\./),
+    sandbox: like(/^ok/),
+    "GitHub token": like(/^ok: owner, with repo/),
+    "Slack bot token": like(/^ok/),
+    "Slack app token": like(/^ok/),
+    "Slack channel": like(/^ok/),
+    push: like(/^ok/),
+    "package manager": like(/^ok: npm \d/),
+    checks: like(/^ok: npm test passed in the sandbox/),
+  });
+  expect([w.github.requestsTo("POST /**/git-receive-pack"), w.slack.messages, await w.json("runs")]).toEqual([
+    [],
+    [],
+    [],
+  ]);
+
+  w.configure({ repo: { env: { SECRETS: join(w.home, "secrets.env") } } });
+  const { stdout, exitCode } = await w.sereno("doctor", "app");
+  expect([exitCode, stdout]).toEqual([
+    1,
+    like(/! sandbox +Off for app.*\napp\n.*✗ checks +`npm test` fails on main.*→ .*1 failure/s),
+  ]);
+});
+
+test("it sees what the service sees, and not what the shell has", async () => {
+  const w = await newcomer({ files: manifest("true"), repo: { checks: ["own-tool"] } });
+  await w.sereno("install");
+  const later = join(w.root, "later");
+  write(join(later, "own-tool"), "#!/bin/sh\n", 0o755);
+  Object.assign(w.env, { PATH: `${later}:${w.env.PATH}`, GITHUB_TOKEN: w.github.token });
+  const { findings } = await w.json("doctor");
+  expect(findings).toEqual(
+    expect.arrayContaining([
+      expect.objectContaining({ status: "warning", message: "GITHUB_TOKEN is set only in this shell." }),
+      expect.objectContaining({ topic: "GitHub token", status: "skipped" }),
+      expect.objectContaining({ topic: "checks", status: "failed", message: like(/own-tool.*not found/) }),
+    ]),
+  );
+  await w.sereno("install");
+  expect((await doctor(w)).failed).toEqual([]);
+
+  const git = (await execa("sh", ["-c", "command -v git"])).stdout;
+  write(join(later, "git"), `#!/bin/sh\n[ "$1" = --version ] && echo git version 2.20.1 || exec ${git} "$@"\n`, 0o755);
+  write(join(later, "npm"), "#!/bin/sh\necho no such version >&2; exit 1\n", 0o755);
+  symlinkSync(process.execPath, join(later, "node"));
+  for (const name of ["bwrap", "sandbox-exec"]) write(join(later, name), "#!/bin/sh\nexit 1\n", 0o755);
+  w.configure({ repo: { sandbox: "on" } });
+  expect(await doctor(w)).toMatchObject({
+    git: like(/^failed: 2\.20\.1 is older/),
+    "package manager": like(/^failed: .*no such version/),
+    checks: like(/^skipped/),
+    ...(process.platform === "linux" && { sandbox: like(/^failed: .*bubblewrap/s) }),
+  });
+});
+
+test("each fault of a token, the channel or the service has its remedy", async () => {
+  const w = await newcomer({ slack: true, github: true });
+  expect(await doctor(w)).toMatchObject({
+    failed: ["service"],
+    service: like(/Not installed.*sereno install/),
+    checks: like(/^warning/),
+  });
+  await w.sereno("install");
+
+  const tickedAgo = (ms: number) => {
+    write(join(w.home, "state/last-tick"), "");
+    utimesSync(join(w.home, "state/last-tick"), new Date(), new Date(Date.now() - ms));
+  };
+  tickedAgo(HOUR);
+  w.slack.setChannel(w.slack.channel, { archived: true });
+  const mend = w.slack.revoke(w.slack.appToken);
+  w.github.faults.add({ on: ({ query }) => query.service === "git-receive-pack", fault: { status: 403 } });
+  chmodSync(join(w.home, "secrets.env"), 0o644);
+  expect(await doctor(w, "--quick")).toMatchObject({
+    failed: ["secrets", "Slack app token", "Slack channel", "push"],
+    "last tick": like(/^warning: 1h/),
+    "Slack channel": like(/is_archived.*Unarchive/),
+    push: like(/403/),
+  });
+
+  mend();
+  chmodSync(join(w.home, "secrets.env"), 0o600);
+  tickedAgo(2 * DAY);
+  w.github.faults.clear();
+  w.remote.setPermission("owner", "read");
+  const scoped = (scopes: string, body: object) => ({
+    status: 200,
+    headers: { "x-oauth-scopes": scopes, "content-type": "application/json" },
+    body,
+  });
+  w.github.faults.add({ on: "GET /user", fault: scoped("gist", { login: "owner" }) });
+  w.slack.faults.add({ on: "auth.test", fault: scoped("chat:write", { ok: true, team: "Stand-in" }) });
+  for (const job of Object.keys(w.manager.loaded())) rmSync(join(w.userBin, "loaded", job));
+  expect(await doctor(w, "--quick")).toMatchObject({
+    failed: ["service", "last tick", "GitHub token", "Slack bot token", "push"],
+    service: like(/has not loaded it/),
+    "GitHub token": like(/lacks the repo scope.*gh auth refresh/),
+    "Slack bot token": like(/lacks channels:history/),
+    push: like(/owner may not push/),
+  });
+  expect(await w.sereno("doctor", "ap")).toMatchObject({ exitCode: 2, stderr: like(/Did you mean "app"/) });
+});
+
+test("little room is a warning, and less a failure", () => {
+  const [plenty, little, none] = [5e9, 1e9, 1e8].map((bytes) => judgeRoom({ folder: "/disk", bytes }));
+  expect([plenty, little.status, none.status]).toEqual(["5.0 GB free in /disk", "warning", "failed"]);
+});
