@@ -10,11 +10,25 @@ declare const MAIN: string;
 
 // V8 checks its own version and flags, but of the source only the length; a piece's name holds a hash of the rest.
 const cache = join(__dirname, "cache", `${process.version}-${process.arch}`);
-const loaded = new Map<string, { exports: unknown }>();
+const loaded = new Map<string, { exports: object }>();
+const standIns = new Map<string, object>();
 const uncached = new Map<string, Script>();
 
-function load(name: string): unknown {
+/** Shared pieces only define things, so each is loaded when one of its exports is first read. */
+function lookUp(name: string): unknown {
   if (!name.startsWith("./")) return require(name);
+  if (!name.startsWith("./chunk-")) return load(name);
+  const standIn: object =
+    standIns.get(name) ?? Object.create(new Proxy({}, { get: (_, key) => fill(standIn, load(name))[key] }));
+  standIns.set(name, standIn);
+  return standIn;
+}
+
+function fill(standIn: object, exports: object): Record<PropertyKey, unknown> {
+  return Object.setPrototypeOf(standIn, exports);
+}
+
+function load(name: string): object {
   const known = loaded.get(name);
   if (known) return known.exports;
   const piece = { exports: {} };
@@ -23,7 +37,7 @@ function load(name: string): unknown {
   const source = `(function(module,exports,require,__filename,__dirname){${readFileSync(filename, "utf8")}\n})`;
   const script = new Script(source, { filename, cachedData: orNothing(() => readFileSync(cacheFile)) });
   if (script.cachedDataRejected !== false) uncached.set(cacheFile, script);
-  script.runInThisContext()(piece, piece.exports, Object.assign(load, { resolve }), filename, __dirname);
+  script.runInThisContext()(piece, piece.exports, Object.assign(lookUp, { resolve }), filename, __dirname);
   loaded.set(name, piece);
   return piece.exports;
 }

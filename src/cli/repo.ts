@@ -23,7 +23,7 @@ export function findRepo(config: Config, given: string | undefined): Repo {
     folder: process.cwd(),
     apiUrl: config.github.apiUrl,
     defaults: config.defaults,
-    place: "The command line",
+    place: () => "The command line",
   };
   const repo = resolveRepo(name, { source, ...(folder && { folder }) }, around);
   if (!root && isLocal(repo)) {

@@ -1,9 +1,11 @@
 import { join } from "node:path";
+import { digest } from "../base/digest.ts";
 import { readTextFile } from "../base/files.ts";
+import { memo } from "../base/memo.ts";
 import { BadInput } from "../base/problem.ts";
 import { registerSecret } from "../base/scrub.ts";
 import { type Locate, validate } from "../base/validate.ts";
-import { parseYaml } from "../base/yaml.ts";
+import { parseYaml, type YamlFile } from "../base/yaml.ts";
 import { identityOf, resolveRepo } from "./repo.ts";
 import { type ConfigFile, configFile, type Limits, MANUAL, NIGHTLY, type Repo, type RepoKeys } from "./schema.ts";
 import { readSecrets, type Secrets } from "./secrets.ts";
@@ -35,7 +37,7 @@ export interface Config extends Omit<ConfigFile, "repos" | "timezone"> {
 /** `draft` is read in the place of the file. */
 export function loadConfig(home: string, draft?: string): Config {
   const path = join(home, "sereno.yaml");
-  const { value, locate } = parseYaml(draft ?? readTextFile(path) ?? "", path);
+  const { value, locate } = readYaml(draft ?? readTextFile(path) ?? "", path);
   const file = validate(configFile, withoutBlanks(value ?? {}), locate, CONFIG_REMEDY);
   for (const url of [file.webhook, file.heartbeat]) if (url) registerSecret(url);
   const config: Config = {
@@ -49,12 +51,12 @@ export function loadConfig(home: string, draft?: string): Config {
   };
   const names = new Map<string, string>();
   for (const [name, keys] of Object.entries(file.repos)) {
-    const place = locate(["repos", name, "source"]);
+    const place = (): string => locate(["repos", name, "source"]);
     const repo = resolveRepo(name, keys, { folder: home, apiUrl: file.github.apiUrl, defaults: file.defaults, place });
     const twin = names.get(identityOf(repo));
     if (twin)
       throw new BadInput(
-        `${place}: ${name} is the same repository as ${twin}.`,
+        `${place()}: ${name} is the same repository as ${twin}.`,
         "Keep one entry, or give each its own base or folder.",
       );
     names.set(identityOf(repo), name);
@@ -65,6 +67,22 @@ export function loadConfig(home: string, draft?: string): Config {
     }
   }
   return config;
+}
+
+/** Text that is as it last was is parsed only if a place in it has to be named. */
+function readYaml(text: string, path: string): YamlFile {
+  let parsed: YamlFile | undefined;
+  const parse = (): YamlFile => {
+    parsed ??= parseYaml(text, path);
+    return parsed;
+  };
+  const of = digest(text);
+  const { value } = memo(
+    "config",
+    () => ({ of, value: parse().value }),
+    (known) => known.of === of,
+  );
+  return { value, locate: (keys) => parse().locate(keys) };
 }
 
 /** The configured job, or one that runs by hand with the defaults. */

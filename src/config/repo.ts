@@ -13,7 +13,7 @@ export interface Surroundings {
   apiUrl: string;
   defaults: RepoKeys;
   /** Where the source was written, for an error. */
-  place: string;
+  place(): string;
 }
 
 /** A repository's keys over the defaults, with its source resolved. */
@@ -21,7 +21,7 @@ export function resolveRepo(name: string, keys: RepoKeys & { source: string }, a
   const { defaults, folder, apiUrl, place } = around;
   if (/^https?:\/\/[^/]*@/.test(keys.source)) {
     throw new BadInput(
-      `${place}: the source has a credential in its URL.`,
+      `${place()}: the source has a credential in its URL.`,
       "Take it out, and put GITHUB_TOKEN in secrets.env or use a git credential helper.",
     );
   }

@@ -9,11 +9,12 @@ import { deliverHomeNotices } from "../notify/alerts.ts";
 import { clearHomeAlerts } from "../store/alerts.ts";
 import type { Context } from "../store/home.ts";
 import { tryLock } from "../store/lock.ts";
+import type { SeriesEntry } from "../store/records/home.ts";
 import type { Queue } from "../store/records/queue.ts";
 import type { RunStore } from "../store/run.ts";
 import type { Reading } from "./answers.ts";
 import { contain, type Scope, scopeOf } from "./contain.ts";
-import { startedRuns } from "./open.ts";
+import { recentRuns } from "./open.ts";
 import { pauseAt } from "./pauses.ts";
 import { runsWithin, servedByQueue } from "./queues.ts";
 import { isJobDue, startJob } from "./start.ts";
@@ -109,8 +110,10 @@ export class Loop {
       const wentWell = await this.#guard(
         { title: `${job.repo.name}: the ${job.routine} run could not start`, code },
         async () => {
+          const isDue = (started: SeriesEntry[]): boolean =>
+            isJobDue(this.context.config, job, [...started, ...servedByQueue(home, job)], pauses, now);
           const run =
-            isJobDue(this.context.config, job, [...startedRuns(home, job), ...servedByQueue(home, job)], pauses, now) &&
+            isDue(recentRuns(home, job, (last) => !isDue([last]))) &&
             (await startJob(this.context, job, this.#options.catalogue, now));
           const predecessor = run ? run.checkpoint.read().predecessor : undefined;
           if (predecessor && home.isOpen(predecessor)) await this.tendIfFree(home.run(predecessor));

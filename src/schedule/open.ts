@@ -5,8 +5,9 @@ import { timestamp, toMs } from "../base/time.ts";
 import type { Job } from "../config/config.ts";
 import { Damaged, withFolderLock } from "../store/document.ts";
 import type { Context, Home } from "../store/home.ts";
+import { lastEntry } from "../store/last-entry.ts";
 import type { Checkpoint } from "../store/records/checkpoint.ts";
-import type { SeriesEntry } from "../store/records/home.ts";
+import { type SeriesEntry, series as seriesSchema } from "../store/records/home.ts";
 import type { RunStore } from "../store/run.ts";
 import { missedPeriods } from "./due.ts";
 import type { Plan } from "./plan.ts";
@@ -29,8 +30,15 @@ export function startedRuns(home: Home, { repo, routine }: Job): SeriesEntry[] {
   return last && !home.run(last.id).checkpoint.exists() ? entries.slice(0, -1) : entries;
 }
 
+/** As `startedRuns`, but only the last if that settles the caller's question, as it does on every idle pass. */
+export function recentRuns(home: Home, job: Job, settles: (last: SeriesEntry) => boolean): SeriesEntry[] {
+  const last = lastEntry(home.series(job.repo, job.routine).path, seriesSchema);
+  return last && settles(last) && home.run(last.id).checkpoint.exists() ? [last] : startedRuns(home, job);
+}
+
 export function findRun(home: Home, { job, period, key }: Plan): SeriesEntry | undefined {
-  return startedRuns(home, job).findLast((entry) => entry.period === period && entry.key === key);
+  const isWanted = (entry: SeriesEntry): boolean => entry.period === period && entry.key === key;
+  return recentRuns(home, job, isWanted).findLast(isWanted);
 }
 
 /** The period's run: found, or else made. */

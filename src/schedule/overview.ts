@@ -9,7 +9,7 @@ import type { Pause, SeriesEntry } from "../store/records/home.ts";
 import type { Alert } from "../store/records/notice.ts";
 import { toFault } from "../store/tries.ts";
 import { type RunRow, rowsOf } from "../views/summary.ts";
-import { startedRuns } from "./open.ts";
+import { recentRuns } from "./open.ts";
 import { latestSlot, nextSlot, type Slot } from "./period.ts";
 import { servedByQueue } from "./queues.ts";
 import { isJobDue } from "./start.ts";
@@ -60,7 +60,9 @@ export function overviewOf(home: Home, readConfig: () => Config, now: Date): Ove
   const [newest] = config?.jobs.length ? [] : home.runs();
   const ids = new Set([...home.openRuns(), ...(newest ? [newest] : [])].map(({ id }) => id));
   for (const job of config?.jobs ?? []) {
-    const started = orNone(() => startedRuns(home, job));
+    const started = orNone(() =>
+      recentRuns(home, job, (last) => !config || !overdueSlot(config, job, [last], pauses, now)),
+    );
     const last = started.at(-1);
     if (last) ids.add(last.id);
     if (!job.cron || !config) continue;

@@ -1,4 +1,5 @@
 import { Cron, CronPattern } from "croner";
+import { memo } from "../base/memo.ts";
 import { asProblem, BadInput } from "../base/problem.ts";
 import { MINUTE, timestamp } from "../base/time.ts";
 import { furthestWallTime, instantOf, type WallTime, wallTimeAt } from "./wall-clock.ts";
@@ -28,27 +29,37 @@ interface ParsedCron extends TimesOfDay {
 }
 
 const parsed = new Map<string, ParsedCron>();
-/** Most repositories share a schedule, and a pass asks about each of them in the same minute. */
-const lastAnswers = new Map<string, { minute: number; slot: Slot }>();
 
 /** The last slot that fired at or before `now`. */
 export function latestSlot(schedule: Schedule, now: Date): Slot {
-  const key = `${schedule.timezone} ${schedule.cron}`;
-  const minute = Math.floor(now.getTime() / MINUTE);
-  const last = lastAnswers.get(key);
-  if (last?.minute === minute) return last.slot;
-  const reached = furthestWallTime(schedule.timezone, minute * MINUTE);
-  // croner leaves out a slot that is exactly at the time it is given.
-  const [wall] = parse(schedule.cron).job.previousRuns(1, new Date(reached - (reached % MINUTE) + 1000));
-  const slot = slotAt(schedule, wall);
-  lastAnswers.set(key, { minute, slot });
-  return slot;
+  return slotsAround(schedule, now).latest;
 }
 
 /** The first slot that fires after `now`. Slots that a clock change brings to one instant count as the last of them. */
 export function nextSlot(schedule: Schedule, now: Date): Slot {
-  const wall = parse(schedule.cron).job.nextRun(new Date(furthestWallTime(schedule.timezone, now.getTime())));
-  return latestSlot(schedule, new Date(slotAt(schedule, wall).firesAt));
+  return slotsAround(schedule, now).next;
+}
+
+/** Most repositories share a schedule, and every pass until the next slot asks the same. */
+function slotsAround(schedule: Schedule, now: Date): { latest: Slot; next: Slot } {
+  const instant = now.getTime();
+  return memo(
+    `slots ${schedule.timezone} ${schedule.cron}`,
+    () => ({ latest: findLatest(schedule, instant), next: findNext(schedule, instant) }),
+    ({ latest, next }) => Date.parse(latest.firesAt) <= instant && instant < Date.parse(next.firesAt),
+  );
+}
+
+function findLatest(schedule: Schedule, instant: number): Slot {
+  const reached = furthestWallTime(schedule.timezone, Math.floor(instant / MINUTE) * MINUTE);
+  // croner leaves out a slot that is exactly at the time it is given.
+  const [wall] = parse(schedule.cron).job.previousRuns(1, new Date(reached - (reached % MINUTE) + 1000));
+  return slotAt(schedule, wall);
+}
+
+function findNext(schedule: Schedule, instant: number): Slot {
+  const wall = parse(schedule.cron).job.nextRun(new Date(furthestWallTime(schedule.timezone, instant)));
+  return findLatest(schedule, Date.parse(slotAt(schedule, wall).firesAt));
 }
 
 /** The latest `most` slots that fired strictly between two moments, oldest first. */
@@ -56,7 +67,7 @@ export function slotsBetween(schedule: Schedule, after: Date, before: Date, most
   const slots: Slot[] = [];
   let end = before.getTime();
   while (slots.length < most) {
-    const slot = latestSlot(schedule, new Date(end - 1));
+    const slot = findLatest(schedule, end - 1);
     end = Date.parse(slot.firesAt);
     if (end <= after.getTime()) break;
     slots.push(slot);

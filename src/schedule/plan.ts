@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { memo } from "../base/memo.ts";
 import { BadInput } from "../base/problem.ts";
 import { CONFIG_REMEDY, type Config, type Job } from "../config/config.ts";
 import { identityOf, isLocal } from "../config/repo.ts";
@@ -23,11 +24,11 @@ export interface Plan {
 }
 
 export function checkSchedules({ timezone, jobs, locate }: Config): void {
-  const badZone = zoneFault(timezone);
+  const badZone = memo(`zone ${timezone}`, () => zoneFault(timezone) ?? "");
   if (badZone)
     throw new BadInput(`${locate(["timezone"])}: timezone ${badZone}`, "Use an IANA name such as Asia/Singapore.");
   for (const [cron, job] of new Map(jobs.map((each) => [each.cron, each]))) {
-    const badCron = cron && cronFault(cron);
+    const badCron = cron && memo(`cron ${cron}`, () => cronFault(cron) ?? "");
     if (badCron)
       throw new BadInput(
         `${job.locate(["schedule"])}: schedule ${badCron}`,

@@ -59,6 +59,10 @@ export class Home {
     return join(this.state, ...parts);
   }
 
+  get memos(): string {
+    return this.at("cache", "memos");
+  }
+
   hasState(): boolean {
     return this.#format.exists();
   }

@@ -24,27 +24,38 @@ export class RunStore {
   readonly errandLock: string;
   /** Held while it waits its turn for a resource, which is not working time. */
   readonly queueLock: string;
-  readonly checkpoint: Document<Checkpoint>;
-  readonly work: Document<Work>;
-  readonly spent: Document<Spent>;
-  readonly proposals: Document<Proposal[]>;
-  readonly notices: Document<Notice[]>;
 
   constructor(id: string, folder: string) {
     this.id = id;
     this.folder = folder;
-    this.logDir = join(folder, "logs");
-    this.progressLog = join(this.logDir, "run.log");
-    this.workLock = join(folder, ".work.lock");
-    this.errandLock = join(folder, ".errand.lock");
-    this.queueLock = join(folder, ".queue.lock");
-    this.checkpoint = new Document(join(folder, "checkpoint.json"), checkpoint);
-    this.work = new Document(join(folder, "work.json"), work, { empty: () => ({ steps: [], checks: [] }) });
-    this.spent = new Document(join(folder, "spent.json"), spent, {
+    this.logDir = `${folder}/logs`;
+    this.progressLog = `${folder}/logs/run.log`;
+    this.workLock = `${folder}/.work.lock`;
+    this.errandLock = `${folder}/.errand.lock`;
+    this.queueLock = `${folder}/.queue.lock`;
+  }
+
+  // Getters, so that a command builds only the schemas of the documents that it reads.
+  get checkpoint(): Document<Checkpoint> {
+    return new Document(`${this.folder}/checkpoint.json`, checkpoint);
+  }
+
+  get work(): Document<Work> {
+    return new Document(`${this.folder}/work.json`, work, { empty: () => ({ steps: [], checks: [] }) });
+  }
+
+  get spent(): Document<Spent> {
+    return new Document(`${this.folder}/spent.json`, spent, {
       empty: () => ({ timeMs: 0, attempts: 0, atWork: false }),
     });
-    this.proposals = new Document(join(folder, "proposals.json"), proposals, { empty: () => [] });
-    this.notices = new Document(join(folder, "notices.json"), notices, { empty: () => [] });
+  }
+
+  get proposals(): Document<Proposal[]> {
+    return new Document(`${this.folder}/proposals.json`, proposals, { empty: () => [] });
+  }
+
+  get notices(): Document<Notice[]> {
+    return new Document(`${this.folder}/notices.json`, notices, { empty: () => [] });
   }
 
   /** A place among the files that the owner may edit. */

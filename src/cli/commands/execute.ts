@@ -1,4 +1,5 @@
 // A run's own process. The loop starts it, and holds the run's lock for it.
+import { recallMemos } from "../../base/memo.ts";
 import { loadConfig } from "../../config/config.ts";
 import { type Circumstances, execute } from "../../engine/execute.ts";
 import { catalogueOf } from "../catalogue.ts";
@@ -10,6 +11,7 @@ export async function main(
   id: string,
 ): Promise<void> {
   const home = openHome(flags);
+  recallMemos(home.memos);
   await execute({ home, config: loadConfig(home.path) }, findRun(home, id), catalogueOf(home), { attended, resumed });
   // A timer or socket that the routine left open must not keep a parked run's process alive.
   process.exit(0);

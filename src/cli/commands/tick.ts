@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { keepMemos } from "../../base/memo.ts";
 import { asProblem, type Problem } from "../../base/problem.ts";
 import { checkSlackSetUp } from "../../config/audience.ts";
 import type { Loop } from "../../schedule/loop.ts";
@@ -24,6 +25,7 @@ export async function main(flags: Flags): Promise<void> {
     await passUntilIdle(makeLoop(context, { onWorked: (run) => worked.set(run.id, run), onProblem }));
     const full = [...problems.values()].find(({ code }) => code === "disk");
     if (full) throw full;
+    if (context.home.hasState()) keepMemos(context.home.memos);
     await beat(context);
   } catch (error) {
     if (!process.stderr.isTTY) await tellWithoutState(homePath(flags), asProblem(error), context?.config);

@@ -1,0 +1,58 @@
+// Parsing YAML and a first use of Intl cost more than all the rest of an idle tick. So each tick leaves their
+// answers in a file for the next command. Losing the file costs only time.
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import manifest from "../../package.json" with { type: "json" };
+import { digest } from "./digest.ts";
+import { holdsKnownSecret } from "./scrub.ts";
+
+const answers = new Map<string, unknown>();
+const asked = new Set<string>();
+let recalled: string | undefined;
+
+/** The answer must depend only on `key`, and on what `stillHolds` looks at. */
+export function memo<T>(key: string, work: () => T, stillHolds: (answer: T) => boolean = () => true): T {
+  asked.add(key);
+  if (!answers.has(key) || !stillHolds(answers.get(key) as T)) answers.set(key, work());
+  return answers.get(key) as T;
+}
+
+/** Takes nothing from a file that is damaged, or that another sereno, Node or table of zones wrote. */
+export function recallMemos(path: string): void {
+  if (recalled !== undefined) return;
+  recalled = "";
+  try {
+    const [seal, text = ""] = readFileSync(path, "utf8").split("\n");
+    if (seal !== sealOf(text)) return;
+    recalled = text;
+    for (const [key, answer] of JSON.parse(text)) answers.set(key, answer);
+  } catch {
+    // There is none yet.
+  }
+}
+
+/** Leaves out what holds a secret, and what JSON would alter. */
+export function keepMemos(path: string): void {
+  const entries = [...answers].filter(([key]) => asked.has(key));
+  const draft = `${path}~${process.pid}`;
+  try {
+    if (JSON.stringify(entries) === recalled) return;
+    const text = JSON.stringify(entries.filter(isFitToKeep));
+    if (text === recalled) return;
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    writeFileSync(draft, `${sealOf(text)}\n${text}`, { mode: 0o600 });
+    renameSync(draft, path);
+  } catch {
+    if (existsSync(draft)) rmSync(draft);
+  }
+}
+
+function isFitToKeep(entry: unknown): boolean {
+  const text = JSON.stringify(entry);
+  return !holdsKnownSecret(text) && isDeepStrictEqual(JSON.parse(text), entry);
+}
+
+function sealOf(text: string): string {
+  return digest([manifest.version, process.version, process.versions.tz, text]);
+}
