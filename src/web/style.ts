@@ -102,6 +102,11 @@ button.reject { background: var(--bad); border-color: var(--bad); color: var(--c
 .legend .mark { width: 1.4rem; height: 1.4rem; line-height: 1.4rem }
 
 @media (max-width: 40rem) {
+  :root { font-size: 93.75% }
+  h1 { font-size: 1.15rem }
+  input, textarea { font-size: 16px }
+  button, .answers summary { padding-inline: .7rem }
+  .card { padding-inline: .75rem }
   dl, .timeline { display: block }
   dt { font-size: .875rem }
   dd { margin-bottom: .4rem }

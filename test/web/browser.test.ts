@@ -63,7 +63,7 @@ test("a morning on a dark phone, by keyboard: answer, sign, revise, approve, rej
   expect(await removed.textContent()).toBe("-An app.\n");
   const colours = await Promise.all([added, removed].map((line) => line.evaluate((it) => getComputedStyle(it).color)));
   expect(colours[0]).not.toBe(colours[1]);
-  await press("Checks and logs");
+  await press("Checks");
   await see(`better ${MARKUP}`);
   await press("Timeline");
   await see("Sent back by owner on the local page");

@@ -32,7 +32,7 @@ export async function runPage(home: Home, run: RunStore, view: RunView): Promise
   const tabs = [
     { path: "", label: "Summary", render: () => summaryView(home, run, records) },
     { path: "diff", label: "Diff", render: () => diffView(home, records, commit) },
-    { path: "logs", label: "Checks and logs", render: () => logsView(run) },
+    { path: "logs", label: "Checks", render: () => logsView(run) },
     { path: "timeline", label: "Timeline", render: () => timelineView(records) },
     ...(existsSync(run.filesAt("")) ? [{ path: "files", label: "Files", render: () => filesView(run) }] : []),
   ];
