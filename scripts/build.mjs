@@ -1,16 +1,25 @@
 // One bundle, split so that a command loads only the code it uses. esbuild splits only ES modules, and V8's code
 // cache is simplest to use on scripts, so each piece is then turned into CommonJS.
+import { execFile } from "node:child_process";
 import { chmodSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { promisify } from "node:util";
 import { build, transform } from "esbuild";
 
 const root = join(import.meta.dirname, "..");
 const outdir = join(root, "dist");
 
 /** What others may import: `dist/NAME.js`. */
-const LIBRARIES = { index: "src/index.ts" };
+const LIBRARIES = { index: "src/index.ts", testing: "src/testing.ts" };
 
 const output = { platform: "node", target: "node20.19", minifySyntax: true, minifyWhitespace: true };
+
+rmSync(outdir, { recursive: true, force: true });
+mkdirSync(outdir);
+// Beside the bundling, so that the declarations add little time.
+const declared = promisify(execFile)(join(root, "node_modules", ".bin", "tsc"), ["-p", "tsconfig.types.json"], {
+  cwd: root,
+});
 
 const englishOnly = {
   name: "zod's English messages only",
@@ -51,8 +60,6 @@ const pieces = await Promise.all(
 );
 const entry = (name) => `./${pieces.find((piece) => new RegExp(`^${name}-\\w{8}\\.js$`).test(piece.name)).name}`;
 
-rmSync(outdir, { recursive: true, force: true });
-mkdirSync(outdir);
 writeFileSync(join(outdir, "package.json"), '{ "type": "commonjs" }\n');
 for (const { name, code } of pieces) writeFileSync(join(outdir, name), code);
 for (const name of Object.keys(LIBRARIES))
@@ -68,3 +75,4 @@ await build({
   logLevel: "warning",
 });
 chmodSync(join(outdir, "sereno.js"), 0o755);
+await declared;

@@ -75,7 +75,9 @@ test("holds are released, the user's tokens stay out, and nothing is left", asyn
 });
 
 test("a fault in the test throws, and a fault in the routine is the run's", async () => {
-  const broken = routine(() => Promise.reject(new Error("It broke.")), { options: z.object({ size: z.int().default(1) }) });
+  const broken = routine(() => Promise.reject(new Error("It broke.")), {
+    options: z.object({ size: z.int().default(1) }),
+  });
   expect(await runRoutine(broken)).toMatchObject({ status: "failed", error: { message: "It broke." } });
   for (const [tried, setup, message] of [
     [broken, { replies: { pr: "approve" } }, /never waited for: pr.*failed: It broke/],
