@@ -16,6 +16,7 @@ export interface Call {
   args: Record<string, unknown>;
   /** Set once an answer is ready, even one that is then lost. */
   status?: number;
+  answer?: Reply["body"];
   fault?: Fault;
 }
 export interface Reply {
@@ -75,7 +76,7 @@ export function createFaults(routeOf = (method: string, path: string): string =>
     if (fault === "down") return void request.socket.resetAndDestroy();
     if (typeof fault === "object" && "slow" in fault) await sleep(fault.slow, undefined, { ref: false });
     const reply = refusal(fault) ?? (await answer(call));
-    call.status = reply.status;
+    Object.assign(call, { status: reply.status, answer: reply.body });
     for (const hook of hooks.after) if ((await hook(call)) === "drop") return void request.socket.destroy();
     if (fault === "lost") return void request.socket.destroy();
     const bytes = Buffer.from(reply.body ?? "");

@@ -1,0 +1,107 @@
+import { expect, test } from "vitest";
+import { protectedAmong } from "../../src/approval/grants/protected.ts";
+import { DAY, HOUR, world } from "../support/index.ts";
+
+/** Not the queue: grants are for any routine, and hold whatever it does. */
+const SHIP = `import { defineRoutine, mergePullRequest, openPullRequest, z } from "sereno";
+export default defineRoutine({
+  name: "ship", version: 1, key: ({ file }) => file,
+  options: z.object({ file: z.string(), flag: z.string().optional(), text: z.string().default("text") }),
+  async execute(run, { file, flag, text }) {
+    const change = await run.change("edit", "Edit", (tree) => tree.write(file, text));
+    const { result } = await run.propose("pr", { effect: openPullRequest(change), risk: "None" });
+    const effect = mergePullRequest({ pull: result.number, branch: result.branch, commit: change.commit, flag });
+    await run.propose("merge", { effect, risk: "None" });
+  },
+});`;
+
+async function shipping(repo = {}) {
+  const w = await world({
+    github: true,
+    slack: true,
+    repo: { routines: { command: { schedule: "manual" } }, ...repo },
+  });
+  w.routine("ship", SHIP);
+  return {
+    ...w,
+    grant: (effects, max = "20", routine = "ship") =>
+      w.json("grant", routine, "app", "--effects", effects, "--for", "1d", "--max", max),
+    ship: (file, ...more) =>
+      w.json("run", "ship", "app", ...[`file=${file}`, ...more].flatMap((setting) => ["--set", setting])),
+  };
+}
+
+const statuses = ({ proposals }) => proposals.map(({ status }) => status);
+
+test("a grant is bounded by routine, effects, count, time and protected paths, and each use is told", async () => {
+  const w = await shipping({ protect: ["deploy"] });
+  const bad = await w.sereno("grant", "ship", "app", "--effects", "open-pr,sign", "--for", "7");
+  expect([bad.exitCode, bad.stderr]).toEqual([2, expect.stringMatching(/--effects.*--for.*--max/s)]);
+  await w.grant("open-pr,merge", "20", "command");
+  const { id } = await w.grant("open-pr", "1");
+
+  const guarded = await w.ship("deploy/run.sh");
+  expect(guarded.proposals).toMatchObject([
+    { status: "pending", ungranted: "It changes protected paths: deploy/run.sh." },
+  ]);
+  expect(w.slack.textOf(w.slack.messages[0])).toContain("protected paths");
+  const covered = await w.ship("a.txt");
+  expect(statuses(covered)).toEqual(["applied", "pending"]);
+  expect(covered.proposals[0].decision).toMatchObject({ by: "owner", via: "grant", grant: id });
+  expect(w.slack.textOf(w.slack.messages[1])).toContain(`Approved by owner through a grant (${id})`);
+  expect(statuses(await w.ship("b.txt"))).toEqual(["pending"]);
+
+  await w.grant("open-pr,merge");
+  w.travel(DAY);
+  expect(statuses(await w.ship("c.txt"))).toEqual(["pending"]);
+  expect(w.remote.pulls).toMatchObject([{ merged: false }]);
+});
+
+test("revoke stops an approval that is not yet applied, and a person is asked instead", async () => {
+  const w = await shipping();
+  const { id } = await w.grant("open-pr,merge");
+  const mend = w.github.faults.add({ on: "PUT /repos/*/*/pulls/*/merge", fault: { status: 502 } });
+  const run = await w.ship("a.txt");
+  expect(statuses(run)).toEqual(["applied", "approved"]);
+  mend();
+
+  expect(await w.json("revoke", id)).toMatchObject([{ standing: "revoked", revoked: { by: "owner" } }]);
+  w.travel(HOUR);
+  await w.sereno("tick");
+
+  expect([statuses(await w.json("show")), w.remote.pulls[0].merged]).toEqual([["applied", "pending"], false]);
+  expect(w.slack.buttonsOf(w.slack.messages[1])).toEqual(["Approve", "Reject"]);
+  expect((await w.sereno("approve", run.id, "--through-merge")).exitCode).toBe(1);
+  await w.sereno("approve", run.id);
+  expect(w.remote.pulls[0].merged).toBe(true);
+});
+
+test("with featureFlags, a merge is covered only if the change names its flag and the flag check passes", async () => {
+  const w = await shipping({ featureFlags: { check: 'test "$FEATURE_FLAG" = dark-mode' } });
+  await w.grant("open-pr,merge");
+  const merge = async (...settings) => (await w.ship(...settings)).proposals[1];
+
+  expect((await merge("a.txt", "flag=dark-mode")).ungranted).toBe("The change names no feature flag.");
+  expect((await merge("b.txt", "flag=other", "text=if (other)")).ungranted).toBe(
+    "The flag check did not pass for other.",
+  );
+  expect((await merge("c.txt", "flag=dark-mode", "text=if (dark-mode)")).status).toBe("applied");
+  expect(w.remote.pulls.map(({ merged }) => merged)).toEqual([false, false, true]);
+});
+
+test("CI config, hooks and agents' rules are protected at any depth and in any case", () => {
+  const guarded = [
+    ".github/workflows/ci.yml",
+    ".GitHub/actions/a/action.yml",
+    ".husky/pre-push",
+    "lefthook.yml",
+    "CLAUDE.md",
+    "pkg/agents.md",
+    "CLAUDE.local.md",
+    ".claude",
+    "a/.claude/skills/x/SKILL.md",
+    ".mcp.json",
+    ".gitlab-ci.yml",
+  ];
+  expect(protectedAmong([...guarded, "src/hooks/use.ts", "docs/github.md", "package.json"])).toEqual(guarded);
+});
