@@ -3,6 +3,7 @@ import { strict as assert } from "node:assert";
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
+import { plural } from "../src/base/text.ts";
 import { syntheticCatalogue } from "../test/stand-ins/registry.mjs";
 import { compare, measure, type Sample, type Settings, seconds, table, times, verdict } from "./measure.ts";
 import { onRig, type Rig } from "./rig.ts";
@@ -59,7 +60,8 @@ export function tested(settings: Settings): Promise<string> {
     const rows: string[][] = [];
     for (const { label, fault, kept, rounds, target } of scenarios) {
       await reset(rig, "true");
-      await rig.commit({ "test.mjs": test.replace("await sleep", `${fault}\n$&`) }, rig.project);
+      // Where no speed is at stake, the test does not take its two seconds.
+      await rig.commit({ "test.mjs": test.replace(/await sleep.*/, target ? `${fault}\n$&` : fault) }, rig.project);
       const { ours, ncu } = await compare(
         { ours: () => review(rig, settings), ncu: () => doctor(rig, settings) },
         settings.rounds ?? rounds,
@@ -73,9 +75,9 @@ export function tested(settings: Settings): Promise<string> {
       const speed = ncu.ms / ours.ms;
       rows.push([
         label,
-        `${seconds(ours.ms)}, ${checks.length} test runs, passing`,
+        `${seconds(ours.ms)}, ${plural(checks.length, "test run")}, passing`,
         `${seconds(ncu.ms)}, ${ncu.stdout} test runs, ${isGreen ? "passing" : "failing"}`,
-        `${seconds(checks.length * floor.ms)} (${times(ncu.ms / (checks.length * floor.ms))})`,
+        target ? `${seconds(checks.length * floor.ms)}, ${times(ncu.ms / (checks.length * floor.ms))}` : "",
         target ? `${target}× as fast` : "The pair is caught",
         target ? `${times(speed)} ${verdict(speed >= target)}` : verdict(report.data.updates.length < UPDATES),
       ]);

@@ -1,7 +1,7 @@
 // One bundle, split so that a command loads only the code it uses. esbuild splits only ES modules, and V8's code
 // cache is simplest to use on scripts, so each piece is then turned into CommonJS.
 import { execFile } from "node:child_process";
-import { chmodSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { promisify } from "node:util";
 import { build, transform } from "esbuild";
@@ -27,6 +27,17 @@ const englishOnly = {
     onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: 'export { default as en } from "./en.js";' })),
 };
 
+// Loading it file by file is most of a sandbox's start. It still finds its programs in its own package.
+const sandboxInPlace = {
+  name: "sandbox-runtime's own place",
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /@anthropic-ai\/sandbox-runtime\/dist\/.*\.js$/ }, ({ path }) => {
+      const file = JSON.stringify(path.slice(path.lastIndexOf("@anthropic-ai/")));
+      const url = `require("node:url").pathToFileURL(require("node:module").createRequire(__filename).resolve(${file})).href`;
+      return { contents: readFileSync(path, "utf8").replaceAll("import.meta.url", url) };
+    }),
+};
+
 const { outputFiles } = await build({
   ...output,
   absWorkingDir: root,
@@ -40,8 +51,8 @@ const { outputFiles } = await build({
   format: "esm",
   mainFields: ["module", "main"],
   // These find files beside their own code.
-  external: ["fs-native-extensions", "@anthropic-ai/sandbox-runtime", "jiti"],
-  plugins: [englishOnly],
+  external: ["fs-native-extensions", "jiti"],
+  plugins: [englishOnly, sandboxInPlace],
   logLevel: "warning",
 });
 

@@ -14,10 +14,11 @@ const loaded = new Map<string, { exports: object }>();
 const standIns = new Map<string, object>();
 const uncached = new Map<string, Script>();
 
-/** Shared pieces only define things, so each is loaded when one of its exports is first read. */
-function lookUp(name: string): unknown {
-  if (!name.startsWith("./")) return require(name);
-  if (!name.startsWith("./chunk-")) return load(name);
+/** These only define things, so each is loaded when one of its exports is first read. */
+const DEFERRED = /^(\.\/chunk-|node:child_process$)/;
+
+function lookUp(name: string): object {
+  if (!DEFERRED.test(name)) return load(name);
   const standIn: object =
     standIns.get(name) ?? Object.create(new Proxy({}, { get: (_, key) => fill(standIn, load(name))[key] }));
   standIns.set(name, standIn);
@@ -29,6 +30,7 @@ function fill(standIn: object, exports: object): Record<PropertyKey, unknown> {
 }
 
 function load(name: string): object {
+  if (!name.startsWith("./")) return require(name);
   const known = loaded.get(name);
   if (known) return known.exports;
   const piece = { exports: {} };

@@ -2,9 +2,6 @@ import { CommanderError } from "commander";
 import { printProblem } from "./output.ts";
 import { makeProgram } from "./program.ts";
 
-// A reader that has seen enough, such as `head`, is no fault.
-process.stdout.on("error", () => {});
-
 makeProgram()
   .parseAsync()
   .catch((error: unknown) => {

@@ -2,6 +2,7 @@
 import type { Block } from "../base/blocks.ts";
 import { asProblem, BadInput } from "../base/problem.ts";
 import { scrubbedJson } from "../base/scrub.ts";
+import { writeOut } from "../base/stdio.ts";
 import { safe } from "../views/plain.ts";
 import { paint, toTerminal } from "../views/terminal.ts";
 
@@ -12,7 +13,7 @@ export interface Flags {
 
 export function print({ json }: Flags, data: unknown, view: () => Block[] | string): void {
   const shown = json ? scrubbedJson(data, 2) : view();
-  process.stdout.write(`${typeof shown === "string" ? shown : toTerminal(shown)}\n`);
+  writeOut(`${typeof shown === "string" ? shown : toTerminal(shown)}\n`);
 }
 
 export function say(text: string): void {
@@ -22,7 +23,7 @@ export function say(text: string): void {
 export function printProblem(error: unknown, { json }: Flags = {}): void {
   const problem = asProblem(error);
   const { message, remedy } = problem;
-  process.stderr.write(`${paint("red", "sereno:", process.stderr)} ${safe(message)}\n${safe(remedy)}\n`);
+  process.stderr.write(`${paint("red", "sereno:", "stderr")} ${safe(message)}\n${safe(remedy)}\n`);
   if (json) print({ json }, { error: { message, remedy } }, () => "");
   if (process.env.SERENO_DEBUG) console.error(error);
   process.exitCode = problem instanceof BadInput ? 2 : 1;

@@ -1,5 +1,6 @@
 import { Command, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
+import { writeOut } from "../base/stdio.ts";
 
 /** Each command's file exports `main`, and is loaded only when that command is given. */
 type Load = () => Promise<{ main(flags: never, ...words: never[]): unknown }>;
@@ -22,6 +23,7 @@ export function makeProgram(): Command {
     .option("--home <folder>", "where config and state live (default: $SERENO_HOME, else ~/.sereno)")
     .option("--json", "print the result as JSON")
     .helpCommand(false)
+    .configureOutput({ writeOut })
     .configureHelp({ showGlobalOptions: true })
     .addHelpText("after", "\nExit codes: 0 done or waiting, 1 failed or refused, 2 bad usage or config.")
     .showHelpAfterError("Add --help for usage.")

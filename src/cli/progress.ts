@@ -19,7 +19,7 @@ export async function withProgress<T>(run: RunStore, work: () => Promise<T>): Pr
   function draw(): void {
     if (!current) return;
     const text = clip(current.text, Math.max(20, (stderr.columns || 80) - 14));
-    stderr.write(CLEAR_LINE + paint("dim", `· ${text} ${formatSpan(Date.now() - current.since)}`, stderr));
+    stderr.write(CLEAR_LINE + paint("dim", `· ${text} ${formatSpan(Date.now() - current.since)}`, "stderr"));
   }
 
   function refresh(): void {
@@ -28,7 +28,7 @@ export async function withProgress<T>(run: RunStore, work: () => Promise<T>): Pr
       const text = line.slice(line.indexOf(" ") + 1);
       if (!stderr.isTTY) say(`· ${text}`);
       else {
-        if (current) stderr.write(`${CLEAR_LINE}${paint("dim", `· ${current.text}`, stderr)}\n`);
+        if (current) stderr.write(`${CLEAR_LINE}${paint("dim", `· ${current.text}`, "stderr")}\n`);
         current = { text, since: Date.now() };
       }
     }
@@ -42,6 +42,6 @@ export async function withProgress<T>(run: RunStore, work: () => Promise<T>): Pr
   } finally {
     clearInterval(timer);
     refresh();
-    if (current) stderr.write(`${CLEAR_LINE}${paint("dim", `· ${current.text}`, stderr)}\n\n`);
+    if (current) stderr.write(`${CLEAR_LINE}${paint("dim", `· ${current.text}`, "stderr")}\n\n`);
   }
 }

@@ -1,12 +1,13 @@
 import { styleText } from "node:util";
 import { type Block, type Line, type Span, spansOf } from "../base/blocks.ts";
+import { isTerminal, type StreamName } from "../base/stdio.ts";
 import { safe, safeUrl, spanText } from "./plain.ts";
 
 export type Style = Parameters<typeof styleText>[0];
 
 /** Node 20's styleText does not look at where the text is going. */
-export function paint(style: Style, text: string, stream: NodeJS.WriteStream = process.stdout): string {
-  return stream.isTTY && stream.hasColors() ? styleText(style, text) : text;
+export function paint(style: Style, text: string, stream: StreamName = "stdout"): string {
+  return isTerminal(stream) && process[stream].hasColors() ? styleText(style, text) : text;
 }
 
 export function toTerminal(blocks: Block[]): string {

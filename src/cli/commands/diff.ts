@@ -1,3 +1,4 @@
+import { isTerminal, writeOut } from "../../base/stdio.ts";
 import { type DiffLineKind, diffLines, diffOf } from "../../views/diff.ts";
 import { readRun } from "../../views/records.ts";
 import { paint, type Style } from "../../views/terminal.ts";
@@ -13,7 +14,7 @@ export async function main(flags: Flags, part: string | undefined): Promise<void
   if (flags.json) print(flags, { id: run.id, diff }, () => "");
   else if (!diff) say(`${run.id} changed nothing.`);
   // Exact when piped, so that `git apply` takes it.
-  else process.stdout.write(process.stdout.isTTY ? colourDiff(diff) : diff);
+  else writeOut(isTerminal("stdout") ? colourDiff(diff) : diff);
 }
 
 export function colourDiff(diff: string): string {

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { keepMemos } from "../../base/memo.ts";
 import { asProblem, type Problem } from "../../base/problem.ts";
+import { isTerminal } from "../../base/stdio.ts";
 import { checkSlackSetUp } from "../../config/audience.ts";
 import type { Loop } from "../../schedule/loop.ts";
 import { beat, noteTick, tellWithoutState } from "../../schedule/pulse.ts";
@@ -28,15 +29,15 @@ export async function main(flags: Flags): Promise<void> {
     if (context.home.hasState()) keepMemos(context.home.memos);
     await beat(context);
   } catch (error) {
-    if (!process.stderr.isTTY) await tellWithoutState(homePath(flags), asProblem(error), context?.config);
+    if (!isTerminal("stderr")) await tellWithoutState(homePath(flags), asProblem(error), context?.config);
     throw error;
   }
   for (const problem of problems.values()) printProblem(problem);
-  if (worked.size > 0 || flags.json || process.stdout.isTTY) await printWork(flags, [...worked.values()]);
+  if (worked.size > 0 || flags.json || isTerminal("stdout")) await printWork(flags, [...worked.values()]);
 }
 
 async function passUntilIdle(loop: Loop): Promise<void> {
-  const note = (): void => void (process.stderr.isTTY || noteTick(loop.context.home));
+  const note = (): void => void (isTerminal("stderr") || noteTick(loop.context.home));
   for (await loop.pass(); loop.isAtWork; await loop.pass()) {
     await Promise.race([loop.rest(), sleep(PASS_EVERY_MS, undefined, { ref: false })]);
     note();

@@ -31,5 +31,5 @@ export function conclusion(findings: Finding[]): string {
 
 /** On a terminal, a line that says the next finding is on its way. With no text, it is taken away. */
 export function showWaiting(text = ""): void {
-  if (process.stderr.isTTY) process.stderr.write(`\r\u001b[K${paint("dim", text, process.stderr)}`);
+  if (process.stderr.isTTY) process.stderr.write(`\r\u001b[K${paint("dim", text, "stderr")}`);
 }
