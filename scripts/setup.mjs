@@ -44,6 +44,8 @@ if (process.argv.includes("--tests")) {
       bwrap: "bubblewrap",
       socat: "socat",
       rg: "ripgrep",
+      openssl: "openssl",
+      "ssh-keygen": "openssh-client",
       chromium: "chromium",
       "systemd-analyze": "systemd",
       "/usr/lib/postgresql": "postgresql",

@@ -1,10 +1,14 @@
 import { CommanderError } from "commander";
-import { printProblem } from "./output.ts";
+import { print, printProblem } from "./output.ts";
 import { makeProgram } from "./program.ts";
 
 makeProgram()
   .parseAsync()
   .catch((error: unknown) => {
-    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
-    else printProblem(error, { json: process.argv.includes("--json") });
+    const json = process.argv.includes("--json");
+    if (!(error instanceof CommanderError)) return printProblem(error, { json });
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+    const message = error.code === "commander.help" ? "No command was given." : error.message.replace(/^error: /, "");
+    if (json && error.exitCode !== 0)
+      print({ json }, { error: { message, remedy: "Add --help for usage." } }, () => "");
   });

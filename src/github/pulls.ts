@@ -107,10 +107,12 @@ export async function addLabels(api: GitHubApi, number: number, labels: string[]
   await api.send("POST", "/issues/{number}/labels", z.array(z.unknown()), { number, labels });
 }
 
-/** A name with a slash is a team. */
+/** A name with a slash is a team. The author is left out, since GitHub would refuse the whole list. */
 export async function requestReviews(api: GitHubApi, number: number, names: string[]): Promise<void> {
-  const reviewers = names.filter((name) => !name.includes("/"));
+  const { user } = await api.get("/pulls/{number}", z.object({ user: author }), { number });
+  const reviewers = names.filter((name) => !name.includes("/") && name.toLowerCase() !== user.toLowerCase());
   const teams = names.flatMap((name) => name.split("/").slice(1));
+  if (reviewers.length + teams.length === 0) return;
   await api.send("POST", "/pulls/{number}/requested_reviewers", z.object({}), {
     number,
     reviewers,

@@ -11,6 +11,12 @@ const CERTIFICATES = [
   "CURL_CA_BUNDLE",
   "REQUESTS_CA_BUNDLE",
 ];
+/** Without these, a night would ask the public registry about private packages. */
+const REGISTRIES = ["npm_config_registry", "npm_config_userconfig", "YARN_NPM_REGISTRY_SERVER"].flatMap((name) => [
+  name,
+  name.toUpperCase(),
+]);
+const ADDRESSES = [...new Set([...PROXIES, ...REGISTRIES])];
 const SYSTEM_PATH = ["/usr/bin", "/bin", "/usr/sbin", "/sbin"];
 /** What `npm run` and `npx` add for one command. */
 const TRANSIENT = /\/(node_modules\/\.bin|node-gyp-bin)\/?$/;
@@ -19,7 +25,7 @@ const TRANSIENT = /\/(node_modules\/\.bin|node-gyp-bin)\/?$/;
 export function carriedEnv(env: NodeJS.ProcessEnv): Record<string, string> {
   const folders = (env.PATH ?? "").split(":").filter((folder) => isAbsolute(folder) && !TRANSIENT.test(folder));
   const carried: Record<string, string> = { PATH: [...new Set([...folders, ...SYSTEM_PATH])].join(":") };
-  for (const name of [...PROXIES, ...CERTIFICATES]) {
+  for (const name of [...ADDRESSES, ...CERTIFICATES]) {
     const value = env[name];
     if (value && !holdsLogin(name, value)) carried[name] = value;
   }
@@ -37,9 +43,11 @@ export function leftBehind({ env, home }: ServiceSpec): Warning[] {
   const secretsFile = join(resolve(home), "secrets.env");
   const saved = readSecretsFile(secretsFile);
   return [
-    ...PROXIES.filter((name) => holdsLogin(name, env[name] ?? "")).map((name) => ({
+    ...ADDRESSES.filter((name) => holdsLogin(name, env[name] ?? "")).map((name) => ({
       message: `${name} holds a login, so it was not written down: the service runs without it.`,
-      remedy: "Use a proxy that needs no login, such as a local relay, and run `sereno install`.",
+      remedy: PROXIES.includes(name)
+        ? "Use a proxy that needs no login, such as a local relay, and run `sereno install`."
+        : "Name the registry and its login in ~/.npmrc.",
     })),
     ...SECRET_NAMES.filter((name) => env[name] && !saved.get(name)?.value).map((name) => ({
       message: `${name} is set only in this shell.`,
@@ -49,5 +57,5 @@ export function leftBehind({ env, home }: ServiceSpec): Warning[] {
 }
 
 function holdsLogin(name: string, value: string): boolean {
-  return PROXIES.includes(name) && value.includes("@");
+  return ADDRESSES.includes(name) && value.includes("@");
 }

@@ -60,7 +60,8 @@ export async function prove(options: WorkspaceOptions, shell: Shell, request: Ch
   const notes = [
     note,
     refused.size > 0 && refusedNote([...refused]),
-    (await options.clone.snapshot(commit).read(".gitmodules"))?.length && "Git submodules were not checked out.",
+    (await options.clone.snapshot(commit).read(".gitmodules"))?.length &&
+      "Git submodules were not checked out. `copy` brings one from your checkout.",
   ].filter((note) => typeof note === "string");
   return { commit, passed: !failure, checks, planned, ...(failure && { failure }), notes };
 }

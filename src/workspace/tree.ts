@@ -103,7 +103,8 @@ export class WorkingTree implements Tree {
     }
     const found = statSync(from);
     if (found.isDirectory()) {
-      for (const name of await readdir(from)) await this.#copy(posix.join(path, name));
+      // A submodule's checkout has a .git of its own.
+      for (const name of await readdir(from)) if (name !== ".git") await this.#copy(posix.join(path, name));
     } else if (found.isFile() && !existsSync(join(this.path, path))) {
       // A file that the commit has is left alone, or the proof would not be about the commit.
       await writeInside(this.path, path, await readFile(from), found.mode);
