@@ -11,9 +11,16 @@ export const SECRET_NAMES = ["SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "GITHUB_TOKEN
 export type SecretName = (typeof SECRET_NAMES)[number];
 export type Secrets = Partial<Record<SecretName, string>>;
 
+let saved: ReturnType<typeof readSecretsFile> = new Map();
+
+/** A variable that a settings file such as .npmrc names: from the environment, else from the last secrets.env read. */
+export function variableOf(name: string): string | undefined {
+  return process.env[name] ?? (SECRET_NAMES.some((own) => own === name) ? undefined : saved.get(name)?.value);
+}
+
 /** The environment wins over secrets.env. No message ever holds a value. */
 export function readSecrets(home: string): Secrets {
-  const saved = readSecretsFile(join(home, "secrets.env"));
+  saved = readSecretsFile(join(home, "secrets.env"));
   const secrets: Secrets = {};
   for (const name of SECRET_NAMES) {
     const given = process.env[name]?.trim();

@@ -5,7 +5,7 @@ import { type Advisory, findingKey, SEVERITIES } from "../data.ts";
 import { groupBy } from "../names.ts";
 import type { Options } from "../options.ts";
 import type { Client } from "./http.ts";
-import type { Registries, Source } from "./registries.ts";
+import { type Registries, type Source, unnamed } from "./registries.ts";
 
 export interface Advisories {
   /** By package name. They may concern versions other than those in use. */
@@ -53,6 +53,10 @@ async function askBoth(
   used: Used[],
   osv: Options["osv"],
 ): Promise<{ advisories: Advisory[]; unknown: string[]; covered: boolean }> {
+  if (registry.lockedFrom) {
+    const unknown = [`Advisories for ${plural(used.length, "package")}: ${unnamed(registry.lockedFrom)}.`];
+    return { advisories: [], unknown, covered: false };
+  }
   const open = osv === "off" ? [] : used.filter(({ name }) => isPublic(name, registry, osv.mirrors));
   const asked = orWhyNot(askRegistry(client, used));
   const known = asked.then((answer) => new Set(typeof answer === "string" ? [] : answer.map(findingKey)));

@@ -32,7 +32,7 @@ export class Cache {
 
   constructor(cacheDir: string, { url, authorization }: Registry) {
     // What one token may see is not shown to a repository with another.
-    this.#folder = join(cacheDir, "packuments-1", digest([url, authorization]).slice(0, 16));
+    this.#folder = join(cacheDir, "packuments-2", digest([url, authorization]).slice(0, 16));
     attempt(() => mkdirSync(this.#folder, { recursive: true }));
   }
 

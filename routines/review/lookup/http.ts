@@ -12,7 +12,7 @@ const LONGEST_PAUSE_MS = 5_000;
 /** After this many failures with no answer at all, the rest are not tried. */
 const DOWN_AFTER = 3 * AT_ONCE;
 
-export type Server = Pick<Registry, "url" | "authorization" | "proxy" | "ca">;
+export type Server = Pick<Registry, "url" | "authorization" | "proxy" | "ca" | "insecure">;
 
 export interface Reply {
   status: number;
@@ -64,7 +64,10 @@ export class Client {
     while (!this.#down && Date.now() < this.#resumeAt) await sleep(this.#resumeAt - Date.now());
     if (this.#down) throw this.#down;
     const reply = await this.#follow(url, ask, MOST_REDIRECTS).catch((cause: Error) => {
-      throw this.#failed(new Outage(`${this.host} did not answer: ${cause.message || "no connection"}.`, { cause }));
+      // It stays an outage, since a hotel's login page fails in the same way.
+      const hint = /certificate/.test(cause.message) ? " If it has its own authority, set cafile in .npmrc." : "";
+      const said = `${this.host} did not answer: ${cause.message || "no connection"}.${hint}`;
+      throw this.#failed(new Outage(said, { cause }));
     });
     if (reply.status === 429) throw this.#backOff(reply);
     if (reply.status >= 500 && reply.status !== 501) {
@@ -96,12 +99,13 @@ export class Client {
   }
 
   async #send(url: URL, { headers, json }: Ask): Promise<Reply> {
-    const { authorization, ca, url: home } = this.#server;
+    const { authorization, ca, insecure, url: home } = this.#server;
     const agent = await this.#agentFor(url.protocol);
     const body = json === undefined ? undefined : JSON.stringify(json);
     const settings = {
       agent,
       ca,
+      ...(insecure && { rejectUnauthorized: false }),
       method: body ? "POST" : "GET",
       timeout: SILENCE_MS,
       headers: {

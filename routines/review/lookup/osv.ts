@@ -40,7 +40,9 @@ export async function askOsv(
   used: { name: string; version: string }[],
   known: Promise<Set<string>>,
 ): Promise<Advisory[]> {
-  const client = new Client({ url: url.replace(/\/?$/, "/"), authorization: undefined, proxy, ca });
+  // The registry's own authority may sign for a proxy, but OSV's certificate is a public one.
+  const trusted = ca && [...ca, ...(await import("node:tls")).rootCertificates];
+  const client = new Client({ url: url.replace(/\/?$/, "/"), authorization: undefined, proxy, ca: trusted });
   try {
     const queries = used.map(({ name, version }): Query => ({ package: { name, ecosystem: "npm" }, version }));
     const batches = Array.from({ length: Math.ceil(queries.length / BATCH) }, (_, i) =>

@@ -15,6 +15,8 @@ const release = z.object({
   commit: text,
   node: text,
   dependencies: ranges,
+  /** The names among `dependencies` that are optional and not bundled. */
+  optional: z.array(z.string()).optional(),
   peers: ranges,
   licence: text,
   publisher: text,
@@ -94,12 +96,19 @@ function describe(version: string, manifest: Fields, time: unknown): Fields {
     commit: manifest.gitHead,
     node: fields(manifest.engines).node,
     dependencies: { ...fields(manifest.dependencies), ...fields(manifest.optionalDependencies) },
+    optional: optionalOf(manifest),
     peers: manifest.peerDependencies,
     licence: fields(manifest.license).type ?? manifest.license,
     publisher: fields(manifest._npmUser).name,
     provenance: Boolean(fields(fields(manifest.dist).attestations).provenance) || undefined,
     installScript: Boolean(manifest.hasInstallScript || preinstall || install || postinstall) || undefined,
   };
+}
+
+function optionalOf({ optionalDependencies, bundleDependencies, bundledDependencies }: Fields): string[] | undefined {
+  if (!optionalDependencies) return undefined;
+  const bundled = [bundleDependencies, bundledDependencies].flat();
+  return Object.keys(fields(optionalDependencies)).filter((name) => !bundled.includes(name) && !bundled.includes(true));
 }
 
 function fields(value: unknown): Fields {

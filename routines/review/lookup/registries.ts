@@ -44,7 +44,7 @@ export class Registries {
 
   sourceOf(name: string): Source {
     const registry = this.#project.registryFor(name);
-    const key = `${registry.url} ${registry.authorization}`;
+    const key = `${registry.url} ${registry.authorization} ${registry.lockedFrom}`;
     const source = this.#sources.get(key) ?? {
       registry,
       client: new Client(registry),
@@ -71,6 +71,12 @@ export class Registries {
     for (const { answered, outage } of this.#sources.values()) if (outage && !answered) throw outage;
   }
 
+  /** As `load`, for when a guess will not do: an outage is thrown. */
+  async require(names: string[]): Promise<void> {
+    await this.load(names);
+    for (const { outage } of this.#sources.values()) if (outage) throw outage;
+  }
+
   async close(): Promise<void> {
     this.#limit.clearQueue();
     for (const { client } of this.#sources.values()) await client.close();
@@ -91,6 +97,7 @@ export class Registries {
   }
 
   async #fetch(name: string, { client, cache, registry }: Source): Promise<Package | string> {
+    if (registry.lockedFrom) return unnamed(registry.lockedFrom);
     const floor = this.#floors.get(name) ?? "0.0.0";
     const kept = cache.read(name, floor);
     // Confirmed since this run began, as by another repository's run: as good as asking now.
@@ -115,6 +122,11 @@ export class Registries {
     cache.write({ name, floor, conditions: conditionsOf(headers), found }, raw);
     return found;
   }
+}
+
+/** Why a package that may be private is not asked of the public registry. */
+export function unnamed(host: string): string {
+  return `the lockfile names ${host}, which is not set as a registry in .npmrc`;
 }
 
 function conditionsOf({ etag, "last-modified": modified }: Reply["headers"]): Record<string, string> {

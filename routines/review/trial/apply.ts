@@ -9,6 +9,7 @@ import { Registries } from "../lookup/registries.ts";
 import { idOf } from "../names.ts";
 import type { Options } from "../options.ts";
 import { inUse, isPrerelease, lineOf, within } from "../versions.ts";
+import { lostOptionals } from "./optional.ts";
 
 /** The code of a Problem that says these updates could not be made. Its remedy holds the command that refused. */
 export const REFUSED = "update-refused";
@@ -48,17 +49,33 @@ export async function applyUpdates(
 
   // Not every package manager can keep to an age, and none does once a fix has lifted the limit.
   const excused = moves.filter((one) => one.urgent).map(({ name, to }) => ({ name, version: to }));
-  for (let round = 1; cutoff < Date.now(); round++) {
-    const young = await youngArrivals(look, start, project, excused, cutoff);
-    if (young.length === 0) break;
-    const back = young.flatMap(({ name, version, older }) =>
-      older ? [{ name, from: version, to: older, transitive: true }] : [],
-    );
-    if (back.length < young.length || round === MOST_ROUNDS) {
-      const lines = young.map((one) => `${idOf(one)} would come with it, and is younger than the minimum age.`);
-      throw new Problem(lines.join("\n"), "check the age of what it brings", { code: REFUSED });
+  const registries = new Registries(
+    look,
+    start,
+    updates.map(({ name, from }) => ({ name, version: from })),
+  );
+  try {
+    for (let round = 1; cutoff < Date.now(); round++) {
+      const young = await youngArrivals(registries, start, project, excused, cutoff);
+      if (young.length === 0) break;
+      const back = young.flatMap(({ name, version, older }) =>
+        older ? [{ name, from: version, to: older, transitive: true }] : [],
+      );
+      if (back.length < young.length || round === MOST_ROUNDS) {
+        const lines = young.map((one) => `${idOf(one)} would come with it, and is younger than the minimum age.`);
+        throw new Problem(lines.join("\n"), "check the age of what it brings", { code: REFUSED });
+      }
+      project = await move(project, back);
     }
-    project = await move(project, back);
+    const lost = await lostOptionals(start, project, arrivals(start, project), registries);
+    if (lost.length > 0) {
+      const lines = lost.map(
+        ({ parent, name }) => `The lockfile lacks ${name}, an optional dependency of ${idOf(parent)}.`,
+      );
+      throw new Problem(lines.join("\n"), "read the lockfile back", { code: REFUSED });
+    }
+  } finally {
+    await registries.close();
   }
 
   for (const command of options.afterUpdate) {
@@ -74,7 +91,7 @@ export function arrivals(start: Project, end: Project): Used[] {
 
 /** The transitive packages that arrived too young, each with an older release that its parents accept, if any. */
 async function youngArrivals(
-  look: Look,
+  registries: Registries,
   start: Project,
   end: Project,
   excused: Used[],
@@ -83,23 +100,18 @@ async function youngArrivals(
   const graph = new Graph(end, subjectsOf(end));
   const free = graph.subtreeOf(excused);
   const added = arrivals(start, end).filter((entry) => !graph.isDirect(entry) && !free.has(idOf(entry)));
-  const registries = new Registries(look, end, []);
-  try {
-    await registries.load(added.map(({ name }) => name));
-    return added.flatMap((entry) => {
-      const found = registries.packages.get(entry.name);
-      if ((releaseOf(found, entry.version)?.published ?? 0) <= cutoff) return [];
-      const ranges = graph.parentsOf(entry).map(({ range }) => range ?? lineOf(entry.version));
-      const older = found?.releases.findLast(
-        (release) =>
-          isOldEnough(release, { cutoff }) &&
-          !release.deprecated &&
-          !isPrerelease(release.version) &&
-          ranges.every((range) => within(release.version, range)),
-      );
-      return [{ name: entry.name, version: entry.version, older: older?.version }];
-    });
-  } finally {
-    await registries.close();
-  }
+  await registries.require(added.map(({ name }) => name));
+  return added.flatMap((entry) => {
+    const found = registries.packages.get(entry.name);
+    if ((releaseOf(found, entry.version)?.published ?? 0) <= cutoff) return [];
+    const ranges = graph.parentsOf(entry).map(({ range }) => range ?? lineOf(entry.version));
+    const older = found?.releases.findLast(
+      (release) =>
+        isOldEnough(release, { cutoff }) &&
+        !release.deprecated &&
+        !isPrerelease(release.version) &&
+        ranges.every((range) => within(release.version, range)),
+    );
+    return [{ name: entry.name, version: entry.version, older: older?.version }];
+  });
 }

@@ -1,3 +1,4 @@
+import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { stringify } from "ini";
 import type { ExecResult, Tree } from "../types.ts";
@@ -13,6 +14,8 @@ import { isConnectionKey } from "./settings.ts";
 /** A download's home, in the worktree for as long as it runs. It names the tokens' variables and holds no secret. */
 export const HOME = ".sereno-download";
 export const CA_FILE = "ca.pem";
+/** What a manager writes here counts as its output. */
+export const LOGS = `${HOME}/logs`;
 
 /** Settings from outside the commit that change what is installed. */
 const CARRIED = [
@@ -58,7 +61,9 @@ export async function download(
     for (const [file, text] of Object.entries(files)) await scratch.write(file, text);
     const result = await tree.spawn(argv, { ...options, ...route, hosts, env: { ...homeEnv(narrowed, home), ...env } });
     if (result.exitCode !== 0) blameRegistry(result.output);
-    return result;
+    const logs = await readdir(join(tree.path, layout.at(LOGS))).catch(() => []);
+    const logged = await Promise.all(logs.map((file) => text(`${LOGS}/${file}`)));
+    return { ...result, output: [result.output, ...logged].join("\n") };
   } catch (error) {
     blameRegistry(string(table(error).output) ?? "");
     throw error;

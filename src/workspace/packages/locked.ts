@@ -1,10 +1,12 @@
 import { digest } from "../../base/digest.ts";
+import { string } from "./data.ts";
 import type { LockedPackage } from "./types.ts";
 
 /** Gathers a lockfile's entries. Copies of one version, in several folders or with other peers, become one package. */
 export function lockedPackages<Entry extends { name: string; version: string; raw: unknown }>(
   entries: Iterable<Entry>,
   needsOf: (entry: Entry) => LockedPackage["needs"],
+  addressOf: (entry: Entry) => unknown,
 ): LockedPackage[] {
   const groups = new Map<string, { first: Entry; copies: Entry[] }>();
   for (const entry of entries) {
@@ -19,6 +21,7 @@ export function lockedPackages<Entry extends { name: string; version: string; ra
     return {
       name: first.name,
       version: first.version,
+      address: string(addressOf(first)),
       get needs() {
         needs ??= [...new Map(copies.flatMap(needsOf).map((need) => [JSON.stringify(need), need])).values()];
         return needs;
@@ -32,9 +35,4 @@ export function lockedPackages<Entry extends { name: string; version: string; ra
 
 export function isVersion(text: string | undefined): text is string {
   return text !== undefined && /^\d+\.\d+\.\d+[\w.+-]*$/.test(text);
-}
-
-/** Whether a lockfile's address for a package is a registry's, and not that of git, a path or any other tarball. */
-export function isRegistryTarball(url: string | undefined): boolean {
-  return !url || (/^https?:.*\/(-|download)\//.test(url) && !/\/releases\/download\//.test(url));
 }

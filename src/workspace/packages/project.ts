@@ -3,7 +3,7 @@ import { string, strings, table } from "./data.ts";
 import { type Layout, readLayout, readManifests } from "./layout.ts";
 import type { Declarations, Lock, Place } from "./manager.ts";
 import { FIELDS, KINDS, type Manifest } from "./manifest.ts";
-import { type Connection, readConnection } from "./registries.ts";
+import { type Connection, readConnection, withLockedHosts } from "./registries.ts";
 import { allows, parseSpec } from "./specs.ts";
 import type { Dependency, Files, Project } from "./types.ts";
 
@@ -64,7 +64,7 @@ export async function survey(layout: Layout): Promise<Survey> {
       return parsed ? [{ name: parsed.name, range: parsed.range }] : [];
     }),
     minimumAgeMs: declared.minimumAgeMs ?? connection.minimumAgeMs,
-    registryFor: connection.registryFor,
+    registryFor: withLockedHosts(connection, lock?.packages ?? []),
     origin: { repo: layout.repo, files: layout.files },
   };
   return { project, layout, declared, manifests, connection, uses };

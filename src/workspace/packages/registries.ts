@@ -7,7 +7,9 @@ import { DAY } from "../../base/time.ts";
 import type { Layout } from "./layout.ts";
 import { type Layer, PUBLIC_REGISTRY, readLayers } from "./npmrc.ts";
 import { resolveSettings, withoutScheme } from "./settings.ts";
-import type { Registry } from "./types.ts";
+import type { LockedPackage, Registry } from "./types.ts";
+
+const PUBLIC_HOST = new URL(PUBLIC_REGISTRY).host;
 
 /** Everything about reaching a project's registries. */
 export interface Connection {
@@ -47,6 +49,7 @@ export async function readConnection(layout: Layout): Promise<Connection> {
       authorization: login && `${login.scheme} ${login.secret}`,
       proxy: proxyFor(new URL(url), other),
       ca: url.startsWith("https:") ? certificates(other, layout) : undefined,
+      insecure: other["strict-ssl"] === "false",
     };
   };
   const registries = new Map([...urls].map(([scope, url]) => [scope, describe(url)]));
@@ -60,6 +63,19 @@ export async function readConnection(layout: Layout): Promise<Connection> {
     lockedHosts: () => lockedHosts(layout),
     minimumAgeMs: days > 0 ? days * DAY : undefined,
     registryFor: (name) => (name.startsWith("@") && registries.get(name.split("/")[0] ?? "")) || fallback,
+  };
+}
+
+/** `registryFor`, marking the packages that look private because the lockfile has them from a host of their own. */
+export function withLockedHosts({ registryFor }: Connection, locked: LockedPackage[]): Connection["registryFor"] {
+  const hosts = new Map<string, string>();
+  for (const { name, address } of locked) {
+    const [, host] = /^https?:\/\/(?:[^/]*@)?([^/]+)/.exec(address ?? "") ?? [];
+    if (host && host !== PUBLIC_HOST && !host.endsWith(".yarnpkg.com")) hosts.set(name, host);
+  }
+  return (name) => {
+    const [registry, lockedFrom] = [registryFor(name), hosts.get(name)];
+    return registry.isPublic && lockedFrom ? { ...registry, lockedFrom } : registry;
   };
 }
 

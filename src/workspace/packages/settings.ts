@@ -1,4 +1,5 @@
 import { BadInput } from "../../base/problem.ts";
+import { variableOf } from "../../config/secrets.ts";
 import { expand, type Layer, PUBLIC_REGISTRY, variablesIn } from "./npmrc.ts";
 
 const OWN_SECRET = /^(SLACK|GITHUB|GH|SERENO|ANTHROPIC|CLAUDE|OPENAI|CODEX|TYPESAFE)_/i;
@@ -30,7 +31,7 @@ export function resolveSettings(layers: Layer[]): Settings {
     Object.entries(layer.values).map(([key, value]) => ({ key, value, layer })),
   );
   const visibleTo = (layer: Layer) => (name: string) =>
-    layer.trusted || !OWN_SECRET.test(name) || OTHER_GITHUB_VARIABLE.test(name) ? process.env[name] : undefined;
+    layer.trusted || !OWN_SECRET.test(name) || OTHER_GITHUB_VARIABLE.test(name) ? variableOf(name) : undefined;
   const registries = new Map([["", PUBLIC_REGISTRY]]);
   const credentials: Settings["credentials"] = new Map();
   const other: Settings["other"] = {};
@@ -80,7 +81,7 @@ function parseRegistry(filled: string | undefined, written: string, place: strin
   if (filled === undefined) {
     throw new BadInput(
       `${place} needs ${variablesIn(written).join(" and ")}, which is not set or is one of sereno's own secrets.`,
-      "Set the variable where sereno runs, or write the registry's address out.",
+      "Set the variable in secrets.env, or write the registry's address out.",
     );
   }
   if (/^https?:\/\//.test(filled) && URL.canParse(filled)) return new URL(filled);

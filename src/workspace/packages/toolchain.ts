@@ -1,11 +1,13 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
+import type { Outage } from "../../base/problem.ts";
 import type { Repo } from "../../config/schema.ts";
 import type { Snapshot, Tree } from "../types.ts";
 import { string, table } from "./data.ts";
 import { download } from "./download.ts";
 import { type Layout, LOCKFILES, readLayout, readManifests } from "./layout.ts";
 import { variablesIn } from "./npmrc.ts";
+import { failedFetch } from "./outage.ts";
 import { findProgram } from "./program.ts";
 import { type Connection, readConnection, routes } from "./registries.ts";
 import { remove, Scratch } from "./scratch.ts";
@@ -68,6 +70,8 @@ async function install(tree: Tree, snapshot: Snapshot, repo: Repo, connection: C
   if (!layout) return;
   const { manager } = layout;
   const manifests = await readManifests(layout, (await manager.declarations(layout)).workspaces);
+  const empty = (): Promise<unknown> =>
+    Promise.all(manifests.map(({ dir }) => remove(tree, layout, join(dir, "node_modules"))));
   const scratch = new Scratch(tree, layout);
   for (const file of [...manifests.map(({ file }) => file), ...(manager.rewrites ?? [])]) await scratch.keep(file);
   try {
@@ -76,12 +80,19 @@ async function install(tree: Tree, snapshot: Snapshot, repo: Repo, connection: C
       const shown = manager.lockForDownload(text, connection, tree.cacheDir);
       if (shown !== text) await scratch.write(layout.lockfile, shown);
     }
-    await download(tree, layout, connection, manager.download(layout));
+    const fetchAll = async (): Promise<Outage | undefined> =>
+      failedFetch((await download(tree, layout, connection, manager.download(layout))).output);
+    // An optional package that cannot be fetched is left out with exit code 0, and the checks would blame an update.
+    if (await fetchAll()) {
+      await empty();
+      const outage = await fetchAll();
+      if (outage) throw outage;
+    }
     if (connection.other["ignore-scripts"] === "true") return;
     const scripts = findInstallScripts(join(tree.path, layout.at(".")), manifests);
     if (scripts.dependencies.length === 0 && scripts.own.length === 0) return;
     const build = manager.build(layout, scripts);
-    for (const { dir } of build.afresh ? manifests : []) await remove(tree, layout, join(dir, "node_modules"));
+    if (build.afresh) await empty();
     for (const { argv, env } of build.commands) await tree.spawn(argv, { env });
   } finally {
     await scratch.restore();

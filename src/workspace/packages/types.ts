@@ -60,6 +60,8 @@ export interface Dependency {
 export interface LockedPackage {
   name: string;
   version: string;
+  /** Where it is downloaded from, if the lockfile says. */
+  address?: string | undefined;
   /** Its own dependencies as locked. `range` is there if the lockfile records it. */
   needs: { name: string; version: string; range?: string }[];
   /** A digest of the whole entry, to tell when it was rewritten at the same version. */
@@ -74,6 +76,10 @@ export interface Registry {
   authorization: string | undefined;
   proxy: string | undefined;
   ca: string[] | undefined;
+  /** `strict-ssl=false`. */
+  insecure?: boolean;
+  /** The host that the lockfile has this package from, where the settings would send its name to the public registry. */
+  lockedFrom?: string;
 }
 
 /** Moves every use of `name` that is locked at `from` to exactly `to`, keeping each range's style. */

@@ -173,6 +173,14 @@ describe.each(EVERY)("%s", (name) => {
     expect((await check(checks, change.commit)).failure).toBeUndefined();
   });
 
+  // Both Yarns fail by themselves.
+  test.skipIf(command === "yarn")("an optional package that cannot be fetched is an outage, not a pass", async () => {
+    const made = await makeProject(name, { a: THREE }, { optionalDependencies: { a: "^1.0.0" } });
+    const { check } = await open(made, { sandbox: "off" });
+    made.registry.faults.add({ on: /tgz$/, fault: { status: 503 } });
+    await expect(check(["true"])).rejects.toBeInstanceOf(Outage);
+  });
+
   // One kind each: outage.test.ts has what every manager prints for the others.
   const fault = { npm: { status: 503 }, pnpm10: "down", pnpm12: { status: 502 } }[name] ?? { retryAfter: 3600 };
   test(`takes a registry that answers ${JSON.stringify(fault)} for an outage`, async () => {

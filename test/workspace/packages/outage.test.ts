@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { BadInput, Outage } from "../../../src/base/problem.ts";
-import { blameRegistry } from "../../../src/workspace/packages/outage.ts";
+import { blameRegistry, failedFetch } from "../../../src/workspace/packages/outage.ts";
 
 // What the managers printed against a failing loopback registry, with the address shortened.
 test.each([
@@ -30,3 +30,10 @@ test.each([
   "[WARN] GET http://host/a error (Tarball server returned HTTP 503)\nError: ERR_PNPM_NO_MATCHING_VERSION",
   "npm warn tarball ECONNRESET\nnpm error code ERESOLVE",
 ])("the package's own fault: %s", (output) => expect(() => blameRegistry(output)).not.toThrow());
+
+test.each([
+  ["22 http fetch GET http://host/a/-/a-1.0.0.tgz attempt 2 failed with ECONNRESET", true],
+  ["warn: ConnectionClosed downloading tarball a@1.0.0", true],
+  ["24 http fetch GET 200 http://host/a/-/a-1.0.0.tgz 503ms (cache miss)", false],
+  ["npm warn deprecated a@1.0.0: a tarball may end in ECONNRESET", false],
+])("in an install that passed, %s", (line, failed) => expect(failedFetch(line) instanceof Outage).toBe(failed));

@@ -1,5 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { scrub } from "../../../src/base/scrub.ts";
+import { readSecrets } from "../../../src/config/secrets.ts";
 import { tempDir, writeFiles } from "../fixtures.ts";
 import { isolate, read } from "./fixtures.ts";
 
@@ -95,4 +96,32 @@ test("only certificates are taken from cafile", async () => {
   const certificate = "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----";
   writeFiles(process.env.HOME, { "ca.pem": `private words\n${certificate}\n` });
   expect((await withNpmrc(["cafile=~/ca.pem"])).registryFor("a").ca).toEqual([certificate]);
+});
+
+test("a variable may be in secrets.env, where sereno's own tokens stay its own", async () => {
+  const home = tempDir();
+  writeFiles(home, { "secrets.env": "CORP=saved-token\nSLACK_BOT_TOKEN=xoxb-own\n" });
+  readSecrets(home);
+  const login = async (name) =>
+    (await withNpmrc([`registry=${CORP}`, `//corp.example/:_authToken=${variable(name)}`])).registryFor("a")
+      .authorization;
+  expect([await login("CORP"), await login("SLACK_BOT_TOKEN")]).toEqual(["Bearer saved-token", undefined]);
+});
+
+const TARBALL = `${CORP}~/11/a/1.0.0.tgz`;
+test.each([
+  ["package-lock.json", { packages: { "node_modules/a": { version: "1.0.0", resolved: TARBALL } } }],
+  ["yarn.lock", `a@^1.0.0:\n  version "1.0.0"\n  resolved "${TARBALL}"\n`],
+  [
+    "yarn.lock",
+    `__metadata:\n  version: 8\n"a@npm:^1.0.0":\n  version: 1.0.0\n  resolution: "a@npm:1.0.0::__archiveUrl=${encodeURIComponent(TARBALL)}"\n`,
+  ],
+  ["pnpm-lock.yaml", `lockfileVersion: '9.0'\npackages:\n  a@1.0.0:\n    resolution: {tarball: '${TARBALL}'}\n`],
+  ["bun.lock", { workspaces: {}, packages: { a: ["a@1.0.0", TARBALL, {}] } }],
+])("a package that %s has from a host of its own is not taken for a public one", async (file, lock) => {
+  const files = { "package.json": { dependencies: { a: "^1.0.0" } }, [file]: lock };
+  const { registryFor, locked } = await read(files);
+  expect(locked).toMatchObject([{ name: "a", version: "1.0.0" }]);
+  expect(["a", "b"].map((name) => registryFor(name).lockedFrom)).toEqual(["corp.example", undefined]);
+  expect((await read({ ...files, ".npmrc": `registry=${CORP}` })).registryFor("a").lockedFrom).toBeUndefined();
 });

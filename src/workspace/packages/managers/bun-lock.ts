@@ -28,13 +28,17 @@ export function parseBunLock(text: string, file: string): Lock {
     return `${chain}/${key}` in packages ? entries.get(`${chain}/${key}`) : find(parent, key);
   };
   return {
-    packages: lockedPackages(entries.values(), ({ raw, chain }) => {
-      const { dependencies, optionalDependencies, peerDependencies } = table(raw[2]);
-      return strings(dependencies, optionalDependencies, peerDependencies).flatMap(([key, spec]) => {
-        const found = find(chain, key);
-        return found ? [{ name: found.name, version: found.version, range: parseSpec(key, spec)?.range }] : [];
-      });
-    }),
+    packages: lockedPackages(
+      entries.values(),
+      ({ raw, chain }) => {
+        const { dependencies, optionalDependencies, peerDependencies } = table(raw[2]);
+        return strings(dependencies, optionalDependencies, peerDependencies).flatMap(([key, spec]) => {
+          const found = find(chain, key);
+          return found ? [{ name: found.name, version: found.version, range: parseSpec(key, spec)?.range }] : [];
+        });
+      },
+      ({ raw }) => raw[1],
+    ),
     versionOf: (dir, key) => find((dir && string(table(table(lock.workspaces)[dir]).name)) || "", key)?.version,
   };
 }

@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 import { badLockfile, string, strings, type Table, table } from "../data.ts";
 import { parseJson } from "../json.ts";
-import { isRegistryTarball, isVersion, lockedPackages } from "../locked.ts";
+import { isVersion, lockedPackages } from "../locked.ts";
 import type { Lock } from "../manager.ts";
+import { FIELDS } from "../manifest.ts";
 import { parseSpec, splitName } from "../specs.ts";
 
 const MODULES = "node_modules/";
@@ -13,12 +14,23 @@ export function parseNpmLock(text: string, file: string): Lock {
     throw badLockfile(`${file}:1`, "this is not an npm lockfile.");
   }
   const folders = new Map(lock.packages ? Object.entries(table(lock.packages)) : flatten(lock.dependencies, ""));
+  let specs: Set<string> | undefined;
+  /** Registries shape their addresses as they like. Any other tarball's is written in some manifest. */
+  const isFromRegistry = (url: string | undefined): boolean => {
+    if (!url || /^https?:.*\/-\//.test(url)) return true;
+    specs ??= new Set(
+      [...folders.values()].flatMap((raw) =>
+        strings(...FIELDS.map((field) => table(raw)[field])).map(([, spec]) => spec),
+      ),
+    );
+    return /^https?:/.test(url) && !specs.has(url);
+  };
   const entries = new Map<string, { name: string; version: string; raw: Table; folder: string }>();
   for (const [folder, value] of folders) {
     const raw = table(value);
     const version = string(raw.version);
     const at = folder.lastIndexOf(MODULES);
-    if (at < 0 || !isVersion(version) || !isRegistryTarball(string(raw.resolved))) continue;
+    if (at < 0 || !isVersion(version) || !isFromRegistry(string(raw.resolved))) continue;
     entries.set(folder, { name: string(raw.name) ?? folder.slice(at + MODULES.length), version, raw, folder });
   }
 
@@ -29,11 +41,14 @@ export function parseNpmLock(text: string, file: string): Lock {
     return find(posix.isAbsolute(folder) ? "" : posix.dirname(folder), key);
   };
   return {
-    packages: lockedPackages(entries.values(), ({ raw, folder }) =>
-      strings(raw.dependencies, raw.optionalDependencies, raw.peerDependencies).flatMap(([key, spec]) => {
-        const found = find(folder, key);
-        return found ? [{ name: found.name, version: found.version, range: parseSpec(key, spec)?.range }] : [];
-      }),
+    packages: lockedPackages(
+      entries.values(),
+      ({ raw, folder }) =>
+        strings(raw.dependencies, raw.optionalDependencies, raw.peerDependencies).flatMap(([key, spec]) => {
+          const found = find(folder, key);
+          return found ? [{ name: found.name, version: found.version, range: parseSpec(key, spec)?.range }] : [];
+        }),
+      ({ raw }) => raw.resolved,
     ),
     versionOf: (dir, key) => find(dir, key)?.version,
   };

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { timestamp } from "../../../base/time.ts";
 import { string, type Table, table } from "../data.ts";
+import { LOGS } from "../download.ts";
 import { parseJson, withEntries } from "../json.ts";
 import type { Job, Manager } from "../manager.ts";
 import { MANIFEST, overridesIn, workspacePatterns } from "../manifest.ts";
@@ -25,7 +26,11 @@ export const manager: Manager = {
     npm_config_fetch_retry_maxtimeout: "500",
     npm_config_fetch_timeout: "45000",
   }),
-  download: ({ lockfile }) => ({ argv: ["npm", lockfile ? "ci" : "install", "--ignore-scripts"] }),
+  download: ({ lockfile }) => ({
+    argv: ["npm", lockfile ? "ci" : "install", "--ignore-scripts"],
+    // Only its log tells of an optional package that it could not fetch.
+    env: { npm_config_logs_dir: LOGS },
+  }),
   lockForDownload: withCachedAddresses,
   build(_layout, { dependencies, own }) {
     const isRoot = ({ manifest }: (typeof own)[number]): boolean => manifest.dir === "";

@@ -27,8 +27,11 @@ export function parsePnpmLock(text: string, file: string): Lock {
     return found ? [{ ...found, snapshot: table(snapshot), raw: [packages[withoutPeers(id)], snapshot] }] : [];
   });
   return {
-    packages: lockedPackages(entries, ({ snapshot }) =>
-      strings(snapshot.dependencies, snapshot.optionalDependencies).flatMap(([key, to]) => follow(key, to) ?? []),
+    packages: lockedPackages(
+      entries,
+      ({ snapshot }) =>
+        strings(snapshot.dependencies, snapshot.optionalDependencies).flatMap(([key, to]) => follow(key, to) ?? []),
+      ({ raw }) => table(table(raw[0]).resolution).tarball,
     ),
     versionOf(dir, key) {
       const importer = table(importers[dir || "."]);

@@ -38,11 +38,14 @@ export function parseYarnLock(text: string, file: string, { places }: Declaratio
     exactly(key, spec) ??
     places.flatMap((place) => (place.role === "override" && place.key === key && exactly(key, place.spec)) || [])[0];
   return {
-    packages: lockedPackages(requests.values(), ({ raw }) =>
-      strings(raw.dependencies, raw.optionalDependencies).flatMap(([key, spec]) => {
-        const found = find(key, spec);
-        return found ? [{ name: found.name, version: found.version, range: parseSpec(key, spec)?.range }] : [];
-      }),
+    packages: lockedPackages(
+      requests.values(),
+      ({ raw }) =>
+        strings(raw.dependencies, raw.optionalDependencies).flatMap(([key, spec]) => {
+          const found = find(key, spec);
+          return found ? [{ name: found.name, version: found.version, range: parseSpec(key, spec)?.range }] : [];
+        }),
+      ({ raw }) => raw.resolved ?? new URLSearchParams(string(raw.resolution)?.split("::")[1]).get("__archiveUrl"),
     ),
     versionOf: (_dir, key, spec) => find(key, spec)?.version,
   };
