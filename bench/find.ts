@@ -7,7 +7,7 @@ import { compare, measure, mebibytes, type Sample, type Settings, seconds, table
 import { onRig, type Rig } from "./rig.ts";
 import { sereno } from "./world.ts";
 
-const SIZES = [
+export const SIZES = [
   { deps: 100, target: 2, rounds: 5 },
   { deps: 1000, target: 3, rounds: 2 },
 ];
@@ -33,32 +33,38 @@ export async function find(settings: Settings): Promise<string> {
 }
 
 async function race(rig: Rig, settings: Settings, rounds: number) {
-  rig.configure({ repo: { source: rig.project, routines: { review: { osv: "off" } } } });
-  const dryRun = () =>
-    measure({ ...sereno(rig, "run", "review", "app", "--dry-run", "--json"), memory: true }, settings);
+  const dryRun = dryRunOn(rig, settings);
   const peer = (line: string) => () =>
     measure({ ...rig.peer("sh", "-c", line), exitCodes: [0, 1], memory: true }, settings);
   const npm = peer("npm outdated --json; npm audit --json");
-  const cold = (take: () => Promise<Sample>) => () => {
-    for (const folder of [rig.caches, join(rig.home, "state")]) rmSync(folder, { recursive: true, force: true });
-    mkdirSync(rig.caches);
-    return take();
-  };
   await dryRun();
   return compare(
     {
-      ours: cold(dryRun),
+      ours: coldOn(rig, dryRun),
       oursLater: dryRun,
-      ncu: cold(peer(`ncu --registry ${rig.url} --jsonUpgraded --cache --cacheFile "$TMPDIR/ncu.json"`)),
-      taze: cold(peer("taze major --json --no-github-actions --no-node-version")),
-      npm: cold(npm),
+      ncu: coldOn(rig, peer(`ncu --registry ${rig.url} --jsonUpgraded --cache --cacheFile "$TMPDIR/ncu.json"`)),
+      taze: coldOn(rig, peer("taze major --json --no-github-actions --no-node-version")),
+      npm: coldOn(rig, npm),
       npmLater: npm,
     },
     rounds,
   );
 }
 
-function row(label: string, ours: Sample, peers: Sample[], target: number): string[] {
+export function dryRunOn(rig: Rig, settings: Settings): () => Promise<Sample> {
+  rig.configure({ repo: { source: rig.project, routines: { review: { osv: "off" } } } });
+  return () => measure({ ...sereno(rig, "run", "review", "app", "--dry-run", "--json"), memory: true }, settings);
+}
+
+export function coldOn(rig: Rig, take: () => Promise<Sample>): () => Promise<Sample> {
+  return () => {
+    for (const folder of [rig.caches, join(rig.home, "state")]) rmSync(folder, { recursive: true, force: true });
+    mkdirSync(rig.caches);
+    return take();
+  };
+}
+
+export function row(label: string, ours: Sample, peers: Sample[], target: number): string[] {
   const speed = Math.min(...peers.map(({ ms }) => ms)) / ours.ms;
   return [
     label,
