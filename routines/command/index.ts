@@ -1,4 +1,4 @@
-import { clip, defineRoutine, openPullRequest, plural, z } from "../../src/index.ts";
+import { clip, defineRoutine, openPullRequest, plural, type Run, z } from "../../src/index.ts";
 
 export default defineRoutine({
   name: "command",
@@ -16,6 +16,8 @@ export default defineRoutine({
     await run.select();
     const change = await run.change("command", message ?? `chore: run ${shown}`, (tree) => tree.exec(command));
     if (!change) return run.report({ summary: `${shown} changed nothing` });
+    const settled = !run.byHand && (await run.step("history", () => alreadySettled(run, change.commit)));
+    if (settled) return run.report({ summary: `${shown} is not proposed again: ${settled}` });
     const { failure } = await run.check("verify", change);
     const summary = `${shown} changed ${plural(change.files.length, "file")}`;
     if (failure) {
@@ -26,3 +28,13 @@ export default defineRoutine({
     return run.propose("pr", { effect: openPullRequest(change), risk });
   },
 });
+
+/** The schedule neither repeats a question that was answered, nor opens a rival to its own pull request. */
+async function alreadySettled(run: Run, commit: string): Promise<string | undefined> {
+  const answered = [...run.history()]
+    .flatMap(({ proposals }) => proposals)
+    .find(({ status }) => status === "applied" || status === "rejected");
+  if (answered?.effect.commit === commit) return `the same commit was ${answered.status}`;
+  const pull = answered?.result?.number && (await run.github?.pull(answered.result.number));
+  return pull && pull.state === "open" ? `PR #${pull.number} is still open` : undefined;
+}

@@ -20,6 +20,7 @@ export async function dryRun(
   const start = await clone.start({ allowStale: true });
   const progress = (text: string): void => void (process.stderr.isTTY && say(`· ${text}`));
   const look = makeLook(context, {
+    byHand: true,
     repo,
     routine: routine.name,
     clone,

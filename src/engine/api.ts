@@ -56,6 +56,8 @@ export interface Look {
   readonly snapshot: Snapshot;
   /** When the run began; the same on every resume. */
   readonly now: Date;
+  /** A person started it, and no schedule. */
+  readonly byHand: boolean;
   /** A folder shared by all runs, for answers that can be fetched again. Out of the sandbox's reach. */
   readonly cacheDir: string;
   /** Undefined when the repository is not on GitHub, or there is no token. */

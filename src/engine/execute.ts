@@ -71,6 +71,7 @@ async function replay(
     clone,
     start,
     now: new Date(createdAt),
+    byHand: checkpoint.trigger === "hand",
     progress: (text) => void (steps.isReplaying || store.log(text)),
   });
   const workspace = workspaceOf(context, store, { repo, clone, start });

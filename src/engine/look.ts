@@ -17,6 +17,7 @@ export interface Viewpoint {
   clone: Clone;
   start: Start;
   now: Date;
+  byHand: boolean;
   /** The run that is looking, which is no part of its own history. */
   id?: string;
   takenBy?: Look["takenBy"];
@@ -24,12 +25,13 @@ export interface Viewpoint {
 }
 
 export function makeLook(context: Context, view: Viewpoint): Look {
-  const { repo, clone, start, now, progress } = view;
+  const { repo, clone, start, now, byHand, progress } = view;
   const api = gitHubOf(context, repo, start);
   return {
     repo,
     start,
     now,
+    byHand,
     progress,
     snapshot: clone.snapshot(start.commit),
     cacheDir: context.home.at("cache"),

@@ -3,7 +3,7 @@ import { asProblem, type Problem } from "../base/problem.ts";
 import { timestamp } from "../base/time.ts";
 import type { Job } from "../config/config.ts";
 import type { Catalogue } from "../engine/options.ts";
-import { isRunnable } from "../engine/runnable.ts";
+import { awaitsPredecessor, isRunnable } from "../engine/runnable.ts";
 import type { Supervision } from "../engine/supervise.ts";
 import { deliverHomeNotices } from "../notify/alerts.ts";
 import { clearHomeAlerts } from "../store/alerts.ts";
@@ -133,7 +133,7 @@ export class Loop {
       pauseAt(this.context.home.pauses.read(), timestamp(), repo);
     const wasJustDeferred =
       performance.now() - (this.#deferredAt.get(run.id) ?? Number.NEGATIVE_INFINITY) < ASK_READY_AGAIN_MS;
-    if (!byName && (isPaused || wasJustDeferred)) return;
+    if (!byName && (isPaused || wasJustDeferred || awaitsPredecessor(this.context.home, run))) return;
     this.#deferredAt.delete(run.id);
     const working = this.#guard(scopeOf(run), () => this.#work(run)).then(() => void this.#working.delete(run.id));
     this.#working.set(run.id, working);

@@ -119,7 +119,7 @@ test("show on an interrupted run says how far it got, and the machine is kept aw
     /sleep 600 has no exit code, so it counts as not run/,
     /echo last was not run/,
     /Change +\w{7}, 1 file, \+1 −0: note\.txt/,
-    /Finished +select, command\nPhase +verify\nLimits left +\d+m.* of 30m; 19 of 20 attempts/,
+    /Finished +select, command, history\nPhase +verify\nLimits left +\d+m.* of 30m; 19 of 20 attempts/,
     /Next +sereno resume \w{6} or the next tick goes on from verify/,
   ]) {
     expect(stdout).toMatch(line);

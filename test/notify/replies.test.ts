@@ -56,6 +56,13 @@ test("a reply in time counts after the laptop has slept past the deadline and th
     { status: "applied", decision: { by: APPROVER, via: "reply", at } },
   ]);
   expect(w.remote.pulls).toHaveLength(1);
+  expect(await w.json("show")).toMatchObject({ status: "done", proposals: [] });
+
+  await w.remote.commit("main", { "other.txt": "day\n" });
+  w.travel(DAY);
+  await w.sereno("tick");
+  expect((await w.json("show")).report.summary).toContain("PR #1 is still open");
+  expect(w.slack.messages).toHaveLength(1);
 });
 
 test("a reply dated after the deadline does not count, in a direct message either", async () => {
