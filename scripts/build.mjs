@@ -5,6 +5,7 @@ import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:
 import { basename, join } from "node:path";
 import { promisify } from "node:util";
 import { build, transform } from "esbuild";
+import { writeExample, writeLicences } from "./extras.mjs";
 
 const root = join(import.meta.dirname, "..");
 const outdir = join(root, "dist");
@@ -38,7 +39,7 @@ const sandboxInPlace = {
     }),
 };
 
-const { outputFiles } = await build({
+const { outputFiles, metafile } = await build({
   ...output,
   absWorkingDir: root,
   entryPoints: { main: "src/cli/main.ts", ...LIBRARIES },
@@ -46,6 +47,7 @@ const { outputFiles } = await build({
   entryNames: "[name]-[hash]",
   outdir,
   write: false,
+  metafile: true,
   bundle: true,
   splitting: true,
   format: "esm",
@@ -87,3 +89,5 @@ await build({
 });
 chmodSync(join(outdir, "sereno.js"), 0o755);
 await declared;
+writeExample(root, outdir);
+writeLicences(root, outdir, Object.keys(metafile.inputs));

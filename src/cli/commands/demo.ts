@@ -1,6 +1,7 @@
-import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
+import * as z from "zod";
 import { shellWord } from "../../base/text.ts";
 import { jobFor } from "../../config/config.ts";
 import { resume } from "../../engine/control.ts";
@@ -65,8 +66,12 @@ export async function main(flags: Flags): Promise<void> {
 }
 
 async function copyExample(path: string): Promise<void> {
-  const example = join(dirname(scriptPath()), "..", "examples", NAME);
-  cpSync(example, path, { recursive: true, filter: (file) => basename(file) !== "node_modules" || file === example });
+  // The build puts it beside the program.
+  const example = JSON.parse(readFileSync(join(dirname(scriptPath()), `${NAME}.json`), "utf8"));
+  for (const [file, text] of Object.entries(z.record(z.string(), z.string()).parse(example))) {
+    mkdirSync(dirname(join(path, file)), { recursive: true });
+    writeFileSync(join(path, file), text);
+  }
   const author = ["-c", "user.name=sereno demo", "-c", "user.email=demo@sereno.invalid", "-c", "commit.gpgsign=false"];
   for (const args of [
     ["init", "--initial-branch=main"],
