@@ -1,5 +1,6 @@
 import { unescape as decode } from "node:querystring";
 import { BadInput, Outage, Problem } from "../base/problem.ts";
+import { parseRetryAfter } from "../base/retry.ts";
 import { registerSecret } from "../base/scrub.ts";
 import { clip, printable } from "../base/text.ts";
 import { MINUTE } from "../base/time.ts";
@@ -84,7 +85,7 @@ export class Transport {
       [`--git-dir=${this.#gitDir}`, ...command, "--", this.url, ...args],
       {
         cwd: "/",
-        env: gitEnv({ config: this.#config, userConfig: true, env: NO_PROMPTS }),
+        env: gitEnv({ config: this.#config, userConfig: true, env: { ...NO_PROMPTS, ...SHOW_HEADERS } }),
         signal: silence.signal,
         gentle: true,
         onStdout: (chunk) => chunks.push(chunk),
@@ -100,6 +101,10 @@ export class Transport {
 
 /** The group has no terminal; these close the ways to ask through a window. */
 const NO_PROMPTS = { GIT_ASKPASS: "", SSH_ASKPASS: "", SSH_ASKPASS_REQUIRE: "never", GCM_INTERACTIVE: "never" };
+
+/** Git neither obeys Retry-After nor reports it, except in this trace. The trace stays out of every message. */
+const SHOW_HEADERS = { GIT_TRACE_CURL: "1", GIT_TRACE_CURL_NO_DATA: "1", GIT_TRACE_BARE: "1" };
+const TRACED = /(=> Send|<= Recv|== Info:) .*\n?/g;
 
 /** A password in the remote's URL, else sereno's token, else nothing, which leaves it to the user's helpers. */
 function credentials(remote: string, auth: GitAuth | undefined): GitConfig {
@@ -132,14 +137,16 @@ function basicAuth(url: URL, user: string, password: string): GitConfig {
 
 /** Tells a failure that may pass from one that needs a person. */
 export function classify(verb: string, url: string, output: string): Problem {
+  const retryAfterMs = parseRetryAfter(/<= Recv header: retry-after: *(.+)/i.exec(output)?.[1]?.trim());
   const lines = output
+    .replace(TRACED, "")
     .split(/[\r\n]+/)
     .filter((line) => !/^(remote: )?(\w+ (objects|deltas):|Total \d|Delta comp|Done$|To )/.test(line));
   const said = clip(printable(lines.join("\n").trim()), 1500);
   const message = `git ${verb} failed for ${url}: ${said}`;
   if (DISK_FAULT.test(said) && !/^remote:/m.test(said)) return gitProblem(`git ${verb}`, said);
   if (OFFLINE.test(said)) return new Outage(message, { offline: true });
-  if (BUSY.test(said) && !/exists; cannot create/.test(said)) return new Outage(message);
+  if (BUSY.test(said) && !/exists; cannot create/.test(said)) return new Outage(message, { retryAfterMs });
   if (REFUSED.test(said)) {
     const remedy =
       "Check the URL, and that GITHUB_TOKEN, your ssh key or your git credential helper gives access without a prompt.";
