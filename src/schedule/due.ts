@@ -11,9 +11,12 @@ const CLOCK_SLACK_MS = 2 * DAY;
 
 /** Has this slot's period had its run, under whatever version, zone or hour? */
 export function isServed(entries: SeriesEntry[], { period, firesAt }: Slot): boolean {
+  // Once the clock has been put right, a run made while it was wrong speaks only for its own period.
+  const lastMadeAt = Date.parse(entries.at(-1)?.createdAt ?? "");
   return entries.some((entry) => {
     if (entry.key !== undefined && entry.trigger === "hand") return false;
     if (entry.period === period) return true;
+    if (Date.parse(entry.createdAt) - lastMadeAt > CLOCK_SLACK_MS) return false;
     const aheadMs = entry.slot ? Date.parse(entry.slot.firesAt) - Date.parse(firesAt) : Number.NaN;
     const isLater = aheadMs >= 0 || (entry.period ?? "") > period;
     return isLater && Math.abs(aheadMs) <= CLOCK_SLACK_MS;
