@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { digest } from "../base/digest.ts";
-import { BadInput } from "../base/problem.ts";
+import { BadInput, Problem } from "../base/problem.ts";
 import type { Config } from "../config/config.ts";
 import { identityOf } from "../config/repo.ts";
 import type { Repo } from "../config/schema.ts";
-import { Document } from "./document.ts";
+import { Damaged, Document } from "./document.ts";
 import { makeFolder, writeDurably } from "./durable.ts";
 import { withLockSync } from "./lock.ts";
 import { type Grant, grants } from "./records/grant.ts";
@@ -46,12 +46,23 @@ export class Home {
     this.grants = new Document(this.at("grants", "grants.json"), grants, { empty: () => [], renewable: true });
     this.queues = new Document(this.at("queues", "queues.json"), queues, { empty: () => [], renewable: true });
     this.#format = new Document(this.at("format.json"), format);
-    const found = this.hasState() ? this.#format.read().format : FORMAT;
+    const found = this.hasState() ? this.#readFormat() : FORMAT;
     if (found > FORMAT) {
       throw new BadInput(
         `The state in ${this.state} has format ${found}, which is newer than this sereno's format ${FORMAT}. It was left untouched.`,
         "Upgrade sereno, or choose another home with --home.",
       );
+    }
+  }
+
+  /** Not set aside when damaged: without it, nothing says that this sereno may touch the rest. */
+  #readFormat(): number {
+    try {
+      return this.#format.read().format;
+    } catch (error) {
+      if (!(error instanceof Damaged)) throw error;
+      const remedy = `Nothing was touched. Unless a newer sereno has used this home, put {"format":${FORMAT}} in that file.`;
+      throw new Problem(error.message, remedy, { code: "format" });
     }
   }
 
@@ -78,10 +89,19 @@ export class Home {
 
   /** Runs whose ids contain `part`, newest first. */
   *runs(part = ""): Generator<RunStore> {
+    const found = new Set<string>();
     for (const id of this.index.containing(part)) {
       const run = this.run(id);
-      if (run.checkpoint.exists()) yield run;
+      if (!run.checkpoint.exists()) continue;
+      found.add(id);
+      yield run;
     }
+    // An index that was cut short must not hide an unfinished run, or one that is asked for by name.
+    const folder = this.at(found.size > 0 ? "open" : "runs");
+    const unlisted = (existsSync(folder) ? readdirSync(folder) : []).filter(
+      (id) => id.includes(part) && !found.has(id),
+    );
+    for (const id of unlisted.sort().reverse()) if (this.run(id).checkpoint.exists()) yield this.run(id);
   }
 
   /** The runs that a pass must look at: unfinished, or with something still to deliver. */
