@@ -16,8 +16,7 @@ const SOURCE = /^\.m?[jt]s$/;
 /** The home's own routine of a name comes before the built-in one. */
 export function catalogueOf(home: Home): Catalogue {
   return async (name, place) => {
-    const own = ownRoutines(join(home.path, "routines"));
-    const file = own.get(name);
+    const file = ownRoutineFile(home, name);
     if (file) return (await import("./user-routine.ts")).loadUserRoutine(file, name);
     const load = BUILT_IN.get(name);
     if (load) return (await load()).default as Routine;
@@ -27,6 +26,10 @@ export function catalogueOf(home: Home): Catalogue {
       `The routines are: ${names.join(", ")}. Your own go in ${join(home.path, "routines")}.`,
     );
   };
+}
+
+export function ownRoutineFile(home: Home, name: string): string | undefined {
+  return ownRoutines(join(home.path, "routines")).get(name);
 }
 
 export function routineNames(home: Home): string[] {

@@ -13,6 +13,7 @@ export function makeLoop(context: Context, options: Partial<LoopOptions> = {}): 
   const told = new Set<string>();
   return new Loop(context, {
     catalogue: catalogueOf(context.home),
+    outlineOf: async (job) => (await import("./outline.ts")).outlineOf(context.home, job, scriptPath()),
     program: [scriptPath()],
     attended: false,
     onProblem(problem) {

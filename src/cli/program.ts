@@ -202,6 +202,7 @@ export function makeProgram(): Command {
     .addOption(new Option("--inside").hideHelp());
   add("demo", "try the review on a throw-away project", () => import("./commands/demo.ts"));
 
+  add("outline <repo> <routine>", "", () => import("./commands/outline.ts"));
   add("execute <run>", "", () => import("./commands/execute.ts"))
     .option("--attended")
     .option("--resumed");

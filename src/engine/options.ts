@@ -5,7 +5,10 @@ import type { Routine } from "./api.ts";
 /** Finds a routine by name. The CLI supplies it, since only the CLI knows the built-in ones. */
 export type Catalogue = (name: string, place?: string) => Promise<Routine>;
 
-export function parseOptions(routine: Routine, given: Record<string, unknown>, locate: Locate): unknown {
+/** As much of a routine as it takes to plan a run. */
+export type Outline = Omit<Routine, "execute">;
+
+export function parseOptions(routine: Outline, given: Record<string, unknown>, locate: Locate): unknown {
   const schema: z.ZodType = routine.options ?? z.object({});
   // A misspelt option must not pass for an absent one.
   const strict = schema instanceof z.ZodObject && !schema.def.catchall ? schema.strict() : schema;

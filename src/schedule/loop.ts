@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import { asProblem, type Problem } from "../base/problem.ts";
 import { timestamp } from "../base/time.ts";
 import type { Job } from "../config/config.ts";
-import type { Catalogue } from "../engine/options.ts";
+import type { Catalogue, Outline } from "../engine/options.ts";
 import { awaitsPredecessor, isRunnable } from "../engine/runnable.ts";
 import type { Supervision } from "../engine/supervise.ts";
 import { deliverHomeNotices } from "../notify/alerts.ts";
@@ -24,6 +24,8 @@ const ASK_READY_AGAIN_MS = 30_000;
 
 export interface LoopOptions extends Supervision {
   catalogue: Catalogue;
+  /** Runs none of a user's code in this process, so that no routine can hang the loop. */
+  outlineOf(job: Job): Promise<Outline>;
   /** Keeps the loop to this queue: it starts nothing else, and works on no other queue's runs. */
   queue?: Queue;
   /** Told of each problem that stopped one job or run and let the others go on. */
@@ -114,7 +116,7 @@ export class Loop {
             isJobDue(this.context.config, job, [...started, ...servedByQueue(home, job)], pauses, now);
           const run =
             isDue(recentRuns(home, job, (last) => !isDue([last]))) &&
-            (await startJob(this.context, job, this.#options.catalogue, now));
+            (await startJob(this.context, job, this.#options.outlineOf, now));
           const predecessor = run ? run.checkpoint.read().predecessor : undefined;
           if (predecessor && home.isOpen(predecessor)) await this.tendIfFree(home.run(predecessor));
         },

@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { Problem } from "../base/problem.ts";
 import { timestamp, toMs } from "../base/time.ts";
 import type { Job } from "../config/config.ts";
+import type { Outline } from "../engine/options.ts";
 import { Damaged, withFolderLock } from "../store/document.ts";
 import type { Context, Home } from "../store/home.ts";
 import { lastEntry } from "../store/last-entry.ts";
@@ -36,13 +37,13 @@ export function recentRuns(home: Home, job: Job, settles: (last: SeriesEntry) =>
   return last && settles(last) && home.run(last.id).checkpoint.exists() ? [last] : startedRuns(home, job);
 }
 
-export function findRun(home: Home, { job, period, key }: Plan): SeriesEntry | undefined {
+export function findRun(home: Home, { job, period, key }: Plan<Outline>): SeriesEntry | undefined {
   const isWanted = (entry: SeriesEntry): boolean => entry.period === period && entry.key === key;
   return recentRuns(home, job, isWanted).findLast(isWanted);
 }
 
 /** The period's run: found, or else made. */
-export function openRun({ home }: Context, plan: Plan, opening: Opening): RunStore {
+export function openRun({ home }: Context, plan: Plan<Outline>, opening: Opening): RunStore {
   const { job, period, key, schedule, slot, now } = plan;
   const series = home.series(job.repo, job.routine);
   home.prepare();
@@ -89,7 +90,7 @@ export function openRun({ home }: Context, plan: Plan, opening: Opening): RunSto
 }
 
 function describe(
-  { job, routine, timezone, period, key }: Plan,
+  { job, routine, timezone, period, key }: Plan<Outline>,
   { trigger, owner }: Opening,
 ): Omit<Checkpoint, "id" | "createdAt" | "missed"> {
   const { time = USUAL_LIMITS.time, attempts = USUAL_LIMITS.attempts, money } = { ...routine.limits, ...job.limits };

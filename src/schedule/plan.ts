@@ -4,14 +4,14 @@ import { BadInput } from "../base/problem.ts";
 import { CONFIG_REMEDY, type Config, type Job } from "../config/config.ts";
 import { identityOf, isLocal } from "../config/repo.ts";
 import type { Routine } from "../engine/api.ts";
-import { parseOptions } from "../engine/options.ts";
+import { type Outline, parseOptions } from "../engine/options.ts";
 import { cronFault, latestSlot, localDate, type Schedule, type Slot, zoneFault } from "./period.ts";
 import { runId } from "./run-id.ts";
 
 /** A run as it would be, worked out before any write. */
-export interface Plan {
+export interface Plan<Known extends Outline = Routine> {
   job: Job;
-  routine: Routine;
+  routine: Known;
   /** Parsed. The run stores `job.options`, as they were given. */
   options: unknown;
   timezone: string;
@@ -37,7 +37,7 @@ export function checkSchedules({ timezone, jobs, locate }: Config): void {
   }
 }
 
-export function planRun({ timezone }: Config, job: Job, routine: Routine, now: Date): Plan {
+export function planRun<Known extends Outline>({ timezone }: Config, job: Job, routine: Known, now: Date): Plan<Known> {
   const options = parseOptions(routine, job.options, job.locate);
   const schedule = job.cron ? { cron: job.cron, timezone } : undefined;
   const slot = schedule && latestSlot(schedule, now);

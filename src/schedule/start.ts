@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { timestamp } from "../base/time.ts";
 import type { Config, Job } from "../config/config.ts";
-import type { Catalogue } from "../engine/options.ts";
+import type { Outline } from "../engine/options.ts";
 import type { Context } from "../store/home.ts";
 import type { Pause, SeriesEntry } from "../store/records/home.ts";
 import type { RunStore } from "../store/run.ts";
@@ -30,11 +30,11 @@ export function isJobDue(
 export async function startJob(
   context: Context,
   job: Job,
-  catalogue: Catalogue,
+  outlineOf: (job: Job) => Promise<Outline>,
   now: Date,
 ): Promise<RunStore | undefined> {
   checkSource(context.config, job);
-  const plan = planRun(context.config, job, await catalogue(job.routine, job.locate([])), now);
+  const plan = planRun(context.config, job, await outlineOf(job), now);
   if (plan.routine.queue && plan.key === undefined) {
     const { limit } = z.object({ limit: z.int().optional() }).parse(plan.options);
     const settings = {
