@@ -1,16 +1,19 @@
 // The public API for routine authors. The built-in routines use nothing else.
 export * as z from "zod";
+export { ownedBy, sharedPaths } from "./agents/ownership.ts";
 export * from "./approval/requests.ts";
 export { type Block, type Line, list, type Span } from "./base/blocks.ts";
 export { digest } from "./base/digest.ts";
 export { readTextFolder, type Texts } from "./base/files.ts";
 export { BadInput, Outage, Problem } from "./base/problem.ts";
 export { parseRetryAfter, retryCall } from "./base/retry.ts";
-export { clip, decodeText, plural, shellWord, shortCommit, slug } from "./base/text.ts";
+export { clip, decodeText, dollars, plural, shellWord, shortCommit, slug } from "./base/text.ts";
 export { DAY, duration, toMs } from "./base/time.ts";
 export { type Locate, suggest, validate } from "./base/validate.ts";
 export { parseYaml } from "./base/yaml.ts";
+export { effort } from "./config/agent.ts";
 export { oneOrMany, type Repo } from "./config/schema.ts";
+export type * from "./engine/agent-api.ts";
 export * from "./engine/api.ts";
 export type { Files } from "./engine/files.ts";
 export type { RemoteChecks } from "./github/checks.ts";

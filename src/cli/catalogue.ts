@@ -9,6 +9,7 @@ import type { Home } from "../store/home.ts";
 const BUILT_IN = new Map<string, () => Promise<{ default: unknown }>>([
   ["review", () => import("../../routines/review/index.ts")],
   ["command", () => import("../../routines/command/index.ts")],
+  ["task", () => import("../../routines/task/index.ts")],
 ]);
 
 const SOURCE = /^\.m?[jt]s$/;

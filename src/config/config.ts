@@ -12,6 +12,9 @@ import { readSecrets, type Secrets } from "./secrets.ts";
 
 export const CONFIG_REMEDY = "Correct that line. docs/config.md lists every key.";
 
+/** Merely listing one of these, to set its options, must not start it every night. A task with a goal is a job. */
+const SPENDS_MONEY = ["task", "queue", "stages", "retro"];
+
 /** One routine on one repository, as configured. */
 export interface Job {
   repo: Repo;
@@ -95,7 +98,8 @@ export function jobFor(config: Config, repo: Repo, routine: string): Job {
 
 function makeJob(config: Config, repo: Repo, routine: string, own: RepoKeys["routines"], usualSchedule: string): Job {
   const shared = config.defaults.routines?.[routine];
-  const { schedule = usualSchedule, expiresIn, limits = {}, ...options } = { ...shared, ...own?.[routine] };
+  const { schedule: given, expiresIn, limits = {}, ...options } = { ...shared, ...own?.[routine] };
+  const schedule = given ?? (SPENDS_MONEY.includes(routine) && !options.goal ? MANUAL : usualSchedule);
   const isShared = ([key]: readonly PropertyKey[]): boolean =>
     shared !== undefined && (!own?.[routine] || (String(key) in shared && !(String(key) in own[routine])));
   return {

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { duration } from "../base/time.ts";
+import { agentSettings } from "./agent.ts";
 
 export const NIGHTLY = "0 2 * * *";
 export const MANUAL = "manual";
@@ -103,6 +104,7 @@ export const configFile = z.strictObject({
       maxDelay: duration.default("15m"),
     })
     .prefault({}),
+  agent: agentSettings.prefault({}),
   webhook: httpUrl.optional(),
   heartbeat: httpUrl.optional(),
   keepLogs: duration.default("30d"),

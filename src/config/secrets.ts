@@ -6,7 +6,15 @@ import { registerSecret } from "../base/scrub.ts";
 import { suggest } from "../base/validate.ts";
 import { keychainAccount, readKeychain } from "./keychain.ts";
 
-export const SECRET_NAMES = ["SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "GITHUB_TOKEN"] as const;
+export const SECRET_NAMES = [
+  "SLACK_BOT_TOKEN",
+  "SLACK_APP_TOKEN",
+  "GITHUB_TOKEN",
+  "ANTHROPIC_API_KEY",
+  "CLAUDE_CODE_OAUTH_TOKEN",
+  "OPENAI_API_KEY",
+  "TYPESAFE_API_KEY",
+] as const;
 
 export type SecretName = (typeof SECRET_NAMES)[number];
 export type Secrets = Partial<Record<SecretName, string>>;

@@ -5,7 +5,8 @@ import type { Limits, Repo } from "../config/schema.ts";
 import type { GitHubReader } from "../github/reader.ts";
 import type { Fault } from "../store/records/common.ts";
 import type { Decision, EffectResult, ProposalStatus, StoredEffect } from "../store/records/proposal.ts";
-import type { Change, ChangeOrigin, Proof, Snapshot, Start, Tree } from "../workspace/types.ts";
+import type { Change, ChangeOrigin, Diff, Proof, Snapshot, Start, Tree } from "../workspace/types.ts";
+import type { AgentCall, AgentResult } from "./agent-api.ts";
 import type { Files } from "./files.ts";
 
 /** A versioned module that says what to do. */
@@ -126,6 +127,14 @@ export interface Run<Chosen = unknown> extends Look {
   ): Promise<Change | undefined>;
   /** Installs, then runs the repository's checks (or `commands`) on a change or on `run.start`. */
   check(name: string, on: { commit: string }, commands?: string[]): Promise<Proof>;
+  /** Hands work to the configured coding agent, and commits its edits. */
+  agent<Answer>(name: string, call: AgentCall<Answer>): Promise<AgentResult<Answer>>;
+  /** The commands that `check` runs by default. */
+  plannedChecks(name: string): Promise<string[]>;
+  /** Looks for secrets in what the commits since the start add. One line per finding, without the secret. */
+  scan(name: string, change: { commit: string }): Promise<string[]>;
+  /** What differs between two commits of the private clone. Not a step: the answer never changes. */
+  diff(from: { commit: string }, to: { commit: string }): Promise<Diff>;
   /** The files of a change, or of any commit in the private clone. */
   snapshotOf(change: { commit: string }): Snapshot;
   /** Names a change as a branch of the private clone, which no one else sees. */

@@ -12,8 +12,11 @@ import { isSettled, type Proposal, wentUnanswered } from "../store/records/propo
 import { report as reportSchema } from "../store/records/work.ts";
 import type { RunStore } from "../store/run.ts";
 import type { Clone } from "../workspace/clone.ts";
+import { diffBetween } from "../workspace/diff.ts";
+import { scanForSecrets } from "../workspace/secrets.ts";
 import type { Check, Proof } from "../workspace/types.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import type { Agents } from "./agent.ts";
 import type { Look, Report, Routine, Run } from "./api.ts";
 import { filesOf } from "./files.ts";
 import { outcomeOf } from "./look.ts";
@@ -44,6 +47,7 @@ export function fromRoutine<T>(schema: z.ZodType<T>, value: unknown, call: strin
 export function makeRun(parts: Parts): Run {
   const { context, store, routine, look, clone, steps, workspace } = parts;
   let reports = 0;
+  let agents: Promise<Agents> | undefined;
 
   /** Saves the proposal on the first visit, then waits on every visit until it is settled. */
   async function decided(name: string, create: (report: number) => Promise<void> | void): Promise<Proposal> {
@@ -83,6 +87,15 @@ export function makeRun(parts: Parts): Run {
         // Queues share the machine for hours, and tests that run side by side fail for that alone.
         return routine.queue ? inTurn(context.home, store, "checks", check) : check();
       }),
+    agent: (name, call) =>
+      steps.perform(prefix + name, "agent", async () => {
+        agents ??= import("./agent.ts").then(({ Agents }) => new Agents(parts));
+        return (await agents).call(prefix, prefix + name, call);
+      }),
+    plannedChecks: (name) => steps.perform(prefix + name, "step", () => workspace.plannedChecks()),
+    scan: (name, { commit }) =>
+      steps.perform(prefix + name, "step", () => scanForSecrets(clone, look.start.commit, commit)),
+    diff: (from, to) => steps.busy(() => diffBetween(clone.gitDir, from.commit, to.commit)),
     snapshotOf: ({ commit }) => clone.snapshot(commit),
     branch: (name, branch, { commit }) =>
       steps.perform(prefix + name, "step", () => clone.objects.branch(branch, commit)),

@@ -6,6 +6,7 @@ import { timestamp } from "../base/time.ts";
 import { Document, withFolderLock } from "./document.ts";
 import { makeFolder } from "./durable.ts";
 import { isHeld, withLock } from "./lock.ts";
+import { agentCalls, type CallRecord } from "./records/agent.ts";
 import { type Checkpoint, checkpoint, type Ending, type Spent, spent } from "./records/checkpoint.ts";
 import { type Notice, notices } from "./records/notice.ts";
 import { type Proposal, proposals } from "./records/proposal.ts";
@@ -42,6 +43,10 @@ export class RunStore {
 
   get work(): Document<Work> {
     return new Document(`${this.folder}/work.json`, work, { empty: () => ({ steps: [], checks: [] }) });
+  }
+
+  get agents(): Document<CallRecord[]> {
+    return new Document(`${this.folder}/agents.json`, agentCalls, { empty: () => [] });
   }
 
   get spent(): Document<Spent> {

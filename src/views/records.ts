@@ -1,7 +1,8 @@
+import type { CallRecord } from "../store/records/agent.ts";
 import type { Checkpoint, Spent } from "../store/records/checkpoint.ts";
 import type { Notice } from "../store/records/notice.ts";
 import type { Proposal } from "../store/records/proposal.ts";
-import { change, proof, type StoredProof, type StoredReport, type Work } from "../store/records/work.ts";
+import { agentResult, change, proof, type StoredProof, type StoredReport, type Work } from "../store/records/work.ts";
 import type { RunStore } from "../store/run.ts";
 import type { Change } from "../workspace/types.ts";
 
@@ -12,6 +13,7 @@ export interface RunRecords {
   status: RunStatus;
   checkpoint: Checkpoint;
   work: Work;
+  agents: CallRecord[];
   spent: Spent;
   reports: StoredReport[];
   proposals: Proposal[];
@@ -24,6 +26,7 @@ export function readRun(run: RunStore): RunRecords {
     status: statusOf(run, checkpoint),
     checkpoint,
     work: run.work.read(),
+    agents: run.agents.read(),
     spent: run.spent.read(),
     reports: run.reports(),
     proposals: run.proposals.read(),
@@ -40,7 +43,10 @@ export function statusOf(run: RunStore, { ending, waiting }: Checkpoint): RunSta
 }
 
 export function changesOf({ work }: Pick<RunRecords, "work">): Change[] {
-  return work.steps.flatMap(({ kind, result }) => (kind === "change" && result ? [change.parse(result)] : []));
+  return work.steps.flatMap(({ kind, result }) => {
+    if (!result) return [];
+    return kind === "agent" ? (agentResult.parse(result).change ?? []) : kind === "change" ? change.parse(result) : [];
+  });
 }
 
 export function changeAt(records: Pick<RunRecords, "work">, commit: string | undefined): Change | undefined {

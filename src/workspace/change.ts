@@ -4,7 +4,7 @@ import { commitDraft, commitMessage, diffStat, filesWithMarkers } from "./commit
 import { git, items } from "./git.ts";
 import { newLog } from "./logs.ts";
 import type { Watch, WorkingTree } from "./tree.ts";
-import type { Change, ChangeOrigin, Tree, WorkspaceOptions } from "./types.ts";
+import type { Change, ChangeOrigin, WorkspaceOptions } from "./types.ts";
 
 /** All the commands of a change go to one log. */
 export function watchChange({ logDir, progress }: WorkspaceOptions, name: string): Watch {
@@ -22,8 +22,8 @@ export async function makeChange(
   { clone, repo, start }: WorkspaceOptions,
   tree: WorkingTree,
   message: string,
-  edit: (tree: Tree) => unknown,
-  { from, merge }: ChangeOrigin,
+  edit: (tree: WorkingTree) => unknown,
+  { from, merge, parents: given }: ChangeOrigin,
 ): Promise<Change | undefined> {
   const { worktree } = tree.shell;
   const parent = from?.commit ?? start.commit;
@@ -44,7 +44,11 @@ export async function makeChange(
   const [saved, before] = await Promise.all([worktree.save(), git(clone.gitDir, ["rev-parse", `${parent}^{tree}`])]);
   if (saved === before && parents.length === 1) return undefined;
 
-  const draft = { tree: saved, parents, message: commitMessage(message, repo.commit?.message) };
+  const draft = {
+    tree: saved,
+    parents: given?.map(({ commit }) => commit) ?? parents,
+    message: commitMessage(message, repo.commit?.message),
+  };
   const [commit, stat] = await Promise.all([
     commitDraft(clone, repo, draft),
     diffStat(clone.gitDir, start.commit, saved),

@@ -77,6 +77,14 @@ export interface ChangeOrigin {
   from?: { commit: string } | undefined;
   /** Merge this commit in before the edit. */
   merge?: { commit: string } | undefined;
+  /** The new commit's parents, in place of those two: it keeps their files and drops their history. */
+  parents?: { commit: string }[] | undefined;
+}
+
+/** What differs between two commits. A long patch is cut short. */
+export interface Diff {
+  files: { path: string; status: "added" | "edited" | "deleted" }[];
+  patch: string;
 }
 
 /** A command on a named commit. `exitCode` is null until it ends, and stays so if it is killed. */

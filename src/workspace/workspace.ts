@@ -1,10 +1,13 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { makeChange, watchChange } from "./change.ts";
 import { prove } from "./check.ts";
+import { realPath } from "./paths.ts";
 import { type Runner, Sandbox, unconfined } from "./sandbox.ts";
 import { Shell } from "./shell.ts";
 import type { Tools } from "./tools.ts";
 import { WorkingTree } from "./tree.ts";
-import type { Change, ChangeOrigin, Check, Proof, Tree, WorkspaceOptions } from "./types.ts";
+import type { Change, ChangeOrigin, Check, Proof, WorkspaceOptions } from "./types.ts";
 import { Worktree } from "./worktree.ts";
 
 export type { WorkspaceOptions };
@@ -28,29 +31,44 @@ export class Workspace {
     Promise.allSettled([this.#runner.ready(), import("./tools.ts")]);
   }
 
-  /** The same parent, tree, author and message give the same commit, on a later night too. */
+  /**
+   * The same parent, tree, author and message give the same commit, on a later night too.
+   * `folder` names the worktree, for an agent whose session remembers its paths.
+   */
   async change(
     name: string,
     message: string,
-    edit: (tree: Tree) => unknown,
+    edit: (tree: WorkingTree) => unknown,
     origin: ChangeOrigin = {},
+    folder?: string,
   ): Promise<Change | undefined> {
     const { start } = this.#options;
     const shell = await this.#open(
       origin.from?.commit ?? start.commit,
-      start.commit,
-      origin.merge?.commit ?? start.commit,
+      [start.commit, origin.merge?.commit ?? start.commit],
+      folder,
     );
     const tree = new WorkingTree(this.#options, shell, watchChange(this.#options, name));
     let isReusable = false;
     try {
       const change = await makeChange(this.#options, tree, message, edit, origin);
       await shell.worktree.setLeftovers(undefined);
-      isReusable = !tree.wasPrepared && !origin.merge;
+      isReusable = !tree.wasPrepared && !origin.merge && !folder;
       return change;
     } finally {
       this.#release(shell, isReusable);
     }
+  }
+
+  /** Stores the files that a kill left in a named worktree, and returns the id of their tree. */
+  async salvage(folder: string): Promise<string | undefined> {
+    const worktree = new Worktree(realPath(join(this.#options.workDir, folder)));
+    return existsSync(worktree.gitDir) ? worktree.save() : undefined;
+  }
+
+  /** The owner's checks, or else those found in the start commit. */
+  async plannedChecks(): Promise<string[]> {
+    return this.#options.repo.checks?.map(({ run }) => run) ?? (await this.#loadTools()).toolchain.checks;
   }
 
   /** `record` is called as each command starts and again as it ends, with the same `log`. */
@@ -69,11 +87,12 @@ export class Workspace {
   }
 
   /** Checks out the commit while the sandbox starts. */
-  async #open(commit: string, ...alsoNeeded: string[]): Promise<Shell> {
+  async #open(commit: string, alsoNeeded: string[] = [], folder?: string): Promise<Shell> {
     const { clone, workDir } = this.#options;
     this.warmUp();
     const checkingOut = clone.need(commit, ...alsoNeeded).then(async () => {
-      const worktree = this.#spare.pop() ?? (await Worktree.create(workDir, clone.gitDir));
+      const worktree =
+        (folder ? undefined : this.#spare.pop()) ?? (await Worktree.create(workDir, clone.gitDir, folder));
       await worktree.checkOut(commit);
       return worktree;
     });
@@ -81,7 +100,7 @@ export class Workspace {
     const worktree = await checkingOut;
     if (sandbox.status === "fulfilled")
       return new Shell(this.#options, this.#runner, worktree, () => this.#loadTools());
-    this.#spare.push(worktree);
+    if (!folder) this.#spare.push(worktree);
     throw sandbox.reason;
   }
 

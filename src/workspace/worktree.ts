@@ -21,10 +21,12 @@ export class Worktree {
     this.gitDir = join(folder, "git");
   }
 
-  static async create(workDir: string, cloneDir: string): Promise<Worktree> {
+  static async create(workDir: string, cloneDir: string, name?: string): Promise<Worktree> {
     await mkdir(workDir, { recursive: true });
-    const worktree = new Worktree(await mkdtemp(join(await realpath(workDir), "w")));
-    await Promise.all([mkdir(worktree.path), mkdir(worktree.gitDir)]);
+    const folder = join(await realpath(workDir), name ?? "w");
+    if (name && existsSync(folder)) await removeFolder(folder);
+    const worktree = new Worktree(name ? folder : await mkdtemp(folder));
+    await Promise.all([worktree.path, worktree.gitDir].map((path) => mkdir(path, { recursive: true })));
     await writeFile(join(worktree.gitDir, "commondir"), `${await realpath(cloneDir)}\n`);
     await writeFile(join(worktree.path, ".git"), `gitdir: ${worktree.gitDir}\n`);
     return worktree;
@@ -87,6 +89,15 @@ export class Worktree {
   async save(): Promise<string> {
     await this.#stage();
     return this.#git(["write-tree"]);
+  }
+
+  /** Brings back the files of a saved tree. */
+  async restore(tree: string): Promise<void> {
+    await this.#git(["read-tree", "--reset", "-u", tree]);
+  }
+
+  async filesBetween(from: string, to: string): Promise<string[]> {
+    return from === to ? [] : items(await this.#git(["diff-tree", "-r", "-z", "--name-only", from, to]));
   }
 
   /** The files that differ from the checked-out commit. Writes nothing. */

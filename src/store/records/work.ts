@@ -42,6 +42,9 @@ export const change = z.object({
   conflicts: z.array(z.string()),
 });
 
+/** Of the result of an `agent` step, the part that views need. */
+export const agentResult = z.object({ change: change.optional() });
+
 export const work = z.object({ steps: z.array(step), checks: z.array(check) });
 
 export const report = z.object({

@@ -1,0 +1,86 @@
+import type { Diff, Run } from "../../src/index.ts";
+import { reviewed } from "./answers.ts";
+import type { Brief, Built, Review } from "./brief.ts";
+import { Crew } from "./crew.ts";
+import { type Asked, type Draft, firstDraft, nextDraft } from "./draft.ts";
+import { type Gated, inGateOrder, runGates, tellingChecks } from "./gates.ts";
+import { handoff, judgeCriteria } from "./handoff.ts";
+import { contextOf, reviewerPart } from "./prompts.ts";
+import { editRisks, otherRisks } from "./risks.ts";
+
+export type * from "./brief.ts";
+export { titleOf } from "./draft.ts";
+
+const RETRIES = 2;
+
+interface Reached extends Gated {
+  status: Built["status"];
+  draft?: Draft;
+  question?: string;
+  review?: Review | undefined;
+}
+
+/**
+ * Explores, builds, checks and reviews one piece of work, and proposes nothing. Give each build a scope of its own.
+ * It throws if an agent's step fails: a path it does not own, no usable answer, a limit.
+ */
+export async function build(run: Run, brief: Brief): Promise<Built> {
+  const checks = inGateOrder(await run.plannedChecks("planned-checks"));
+  const context = await run.step("context", () => contextOf(brief, [...checks, ...(brief.checks ?? [])]));
+  const crew = new Crew(run, brief, context);
+  const { status, draft, question, proof, failure, review } = await work(run, crew, brief, checks);
+
+  const { change, claims = [] } = draft ?? {};
+  const telling = proof?.passed ? await tellingChecks(run, brief, claims) : [];
+  // All that the proposal would hold, with what a merge brought in left out.
+  const files = change ? (await run.diff(brief.merge ?? run.start, change)).files : [];
+  const risky = crew.results.some((result) => result.risky);
+  const found = {
+    ...{ status, change, question, proof, failure, review, risky },
+    answers: crew.answers,
+    said: draft?.said ?? "",
+    criteria: change ? judgeCriteria(brief, { changed: files.map(({ path }) => path), claims, proof, telling }) : [],
+    risks: change ? [...editRisks(files, checks), ...otherRisks({ review, risky })] : [],
+    onLargeModel: draft?.onLargeModel ?? false,
+    cost: crew.results.some(({ cost }) => cost === null) ? null : crew.counted,
+    counted: crew.counted,
+  };
+  return { ...found, ...handoff(run.id, brief, found) };
+}
+
+async function work(run: Run, crew: Crew, brief: Brief, checks: string[]): Promise<Reached> {
+  let draft: Draft | Asked = await firstDraft(run, crew, brief);
+  for (let round = 1; ; round++) {
+    if ("question" in draft) return { status: "question", question: draft.question };
+    const { change, claims } = draft;
+    const diff = change && (await run.diff(brief.merge ?? brief.from ?? run.start, change));
+    if (!change || !diff || (diff.files.length === 0 && !brief.merge))
+      return { status: "unchanged", draft: { ...draft, change: undefined } };
+
+    const gated = await runGates(run.scope(`gates-${round}`), brief, checks, change, claims);
+    const review: Review | undefined = gated.failure ? undefined : await reviewOf(crew, brief, draft, diff, round);
+    const setback = gated.failure ?? (review?.approved === false ? review : undefined);
+    if (!setback) return { status: "built", draft, ...gated, review };
+    if (round > (brief.retries ?? RETRIES)) return { status: review ? "refused" : "failed", draft, ...gated, review };
+    draft = await nextDraft(run, crew, brief, draft, { round, setback });
+  }
+}
+
+async function reviewOf(
+  crew: Crew,
+  { reviewer }: Brief,
+  draft: Draft,
+  diff: Diff,
+  round: number,
+): Promise<Review | undefined> {
+  if (reviewer === false) return undefined;
+  const { answer, model, effort } = await crew.call(`review-${round}`, {
+    ...reviewer,
+    role: "read-only",
+    prompt: reviewerPart(draft.said, diff.patch),
+    answer: reviewed,
+    from: draft.change,
+    work: "Review a change that was made for this goal:",
+  });
+  return { approved: answer.verdict === "approve", summary: answer.summary, findings: answer.findings, model, effort };
+}

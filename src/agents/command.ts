@@ -1,0 +1,51 @@
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import { Problem } from "../base/problem.ts";
+import { failingLines } from "../workspace/failure.ts";
+import { readInside } from "../workspace/paths.ts";
+import { type Driver, type Ending, wholePrompt } from "./driver.ts";
+
+/** EX_TEMPFAIL of sysexits.h. */
+const TRY_LATER = 75;
+const LONGEST_ANSWER = 1024 * 1024;
+
+/** Any program: the prompt on standard input, the answer on standard output. */
+export function commandDriver(command: string): Driver {
+  return {
+    name: "command",
+    models: { small: "small", middle: "middle", large: "large" },
+    async take(turn) {
+      const costFile = join(turn.folder, "cost");
+      await rm(costFile, { force: true, recursive: true });
+      const allowance = turn.allowance();
+      let stdout = Buffer.alloc(0);
+      const { exitCode, output } = await turn.run(["bash", "--norc", "-c", command], {
+        input: wholePrompt(turn),
+        env: {
+          SERENO_STEP: turn.step,
+          SERENO_ROLE: turn.isReadOnly ? "read-only" : "write",
+          SERENO_MODEL: turn.model,
+          SERENO_EFFORT: turn.effort,
+          SERENO_SCHEMA: JSON.stringify(turn.schema),
+          SERENO_COST_FILE: costFile,
+          ...(Number.isFinite(allowance) && { SERENO_BUDGET: String(allowance) }),
+        },
+        onStdout(chunk) {
+          stdout = Buffer.concat([stdout, chunk]).subarray(-LONGEST_ANSWER);
+        },
+      });
+      const cost = Number.parseFloat(String(await readInside(turn.folder, "cost")));
+      return { ending: endingOf(exitCode, String(stdout), output), cost: cost >= 0 && cost < Infinity ? cost : null };
+    },
+  };
+}
+
+function endingOf(exitCode: number | null, text: string, output: string): Ending {
+  if (exitCode === 0) return { kind: "answered", text };
+  if (exitCode === TRY_LATER) return { kind: "limited", resetsAt: undefined };
+  const problem = new Problem(
+    `The agent's command ${exitCode === null ? "was killed" : `exited ${exitCode}`}.\n${failingLines(output)}`.trim(),
+    "Put that right, then run `sereno resume`.",
+  );
+  return { kind: "failed", problem };
+}
