@@ -44,7 +44,15 @@ export const RULES: Record<string, Rule> = {
 export async function ruleFor(difference: Difference): Promise<string | undefined> {
   const { name, theirs, reasons } = difference;
   if (!semver.valid(theirs)) return undefined;
-  const release: Release = JSON.parse((await execa("npm", ["view", `${name}@${theirs}`, "--json"])).stdout);
+  const release = await view(`${name}@${theirs}`);
   const reason = reasons.find((one) => one.startsWith(`${theirs} `))?.slice(`${theirs} `.length) ?? "";
   return Object.entries(RULES).find(([, explains]) => explains(difference, reason, release))?.[0];
+}
+
+const viewed = new Map<string, Promise<Release>>();
+
+function view(spec: string): Promise<Release> {
+  const asked = viewed.get(spec) ?? execa("npm", ["view", spec, "--json"]).then(({ stdout }) => JSON.parse(stdout));
+  viewed.set(spec, asked);
+  return asked;
 }

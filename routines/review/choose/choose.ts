@@ -90,9 +90,11 @@ function update(subject: Subject, plan: Plan, facts: Facts): Skip[] {
     const planned = plan.targetOf(subject);
     if (planned === to) break;
     let against: Objection | undefined = objection(subject, to, facts);
-    if (!against && planned) break;
     if (!against) {
-      const conflict = plan.add([{ used: subject, to, transitive: false, fixes: [] }]);
+      // One that already moves, as a fix or with its peer, goes no further, but what holds it back is still told.
+      const conflict = planned
+        ? plan.conflictOf(subject, to)
+        : plan.add([{ used: subject, to, transitive: false, fixes: [] }]);
       if (!conflict) break;
       against = { kind: "rule", reason: `conflicts with a peer: ${conflict}` };
     }

@@ -28,6 +28,11 @@ export class Plan {
     return this.#targets.get(idOf(used));
   }
 
+  conflictOf(subject: Subject, to: Release): string | undefined {
+    const fit = this.#peers.fit(subject, to, this.#targets, false);
+    return "reason" in fit ? fit.reason : undefined;
+  }
+
   /** Adds the steps as one unit with the partners they need, or says what stands in the way. */
   add(steps: Step[]): string | undefined {
     const all = [...steps];

@@ -187,6 +187,14 @@ describe("packages that move together", () => {
     expect(moves(choose(all({ host, q }), { host, q }, majors))).toEqual(["host@2.0.0", "q@2.0.0"]);
   });
 
+  test("a package that its peer takes only part of the way says why it stops", () => {
+    const a = { versions: { "1.0.0": peer("^1"), "2.0.0": peer("^2") } };
+    const catalogue = { a, host: published("1.0.0", "2.0.0", "3.0.0") };
+    const chosen = choose(all(catalogue), catalogue, { options: { majors: true } });
+    expect(moves(chosen)).toEqual(["a@2.0.0", "host@2.0.0"]);
+    expect(reasonsFor(chosen, "host")).toBe("3.0.0 conflicts with a peer: a 2.0.0 needs host ^2");
+  });
+
   test("a fix brings its peer along, breaking or not", () => {
     const catalogue = { host: { ...host, advisories: [flaw("<2")] }, q };
     expect(moves(choose(all(catalogue), catalogue))).toEqual(["host@2.0.0", "q@2.0.0"]);
