@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
+import * as sereno from "sereno";
 import { defineRoutine, Outage, openPullRequest, signFiles, z } from "sereno";
 import { openTestbed, runRoutine } from "sereno/testing";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -125,4 +126,17 @@ test("an example works in a home as it is", async () => {
   const w = await world({ files: { "a.ts": "// TODO: cache\n" } });
   w.routine("todos", readFileSync(join(ROOT, "examples", "routines", "todos.ts"), "utf8"));
   expect((await w.json("run", "todos", "app")).report.summary).toBe("1 new TODO");
+});
+
+test("the manual shows only tested files, and names the whole API", async () => {
+  const manual = readFileSync(join(ROOT, "docs", "routines.md"), "utf8");
+  const folder = join(ROOT, "examples", "routines");
+  const examples = readdirSync(folder).map((name) => readFileSync(join(folder, name), "utf8"));
+  const shown = [...manual.matchAll(/^```ts\n(.*?)^```/gms)].map(([, code]) => code);
+  expect([shown.length, shown.filter((code) => !examples.includes(code))]).toEqual([3, []]);
+
+  const { report } = await runRoutine(routine((run) => run.report({ summary: "Members", data: Object.keys(run) })));
+  const names = [...Object.keys(sereno), ...report.data].filter((name) => !["default", "module.exports"].includes(name));
+  expect(names).toContain("openPullRequest");
+  expect(names.filter((name) => !new RegExp(`\`(run\\.)?${name}[(\`]`).test(manual))).toEqual([]);
 });
