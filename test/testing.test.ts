@@ -1,4 +1,13 @@
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
@@ -136,7 +145,9 @@ test("the manual shows only tested files, and names the whole API", async () => 
   expect([shown.length, shown.filter((code) => !examples.includes(code))]).toEqual([3, []]);
 
   const { report } = await runRoutine(routine((run) => run.report({ summary: "Members", data: Object.keys(run) })));
-  const names = [...Object.keys(sereno), ...report.data].filter((name) => !["default", "module.exports"].includes(name));
+  const names = [...Object.keys(sereno), ...report.data].filter(
+    (name) => !["default", "module.exports"].includes(name),
+  );
   expect(names).toContain("openPullRequest");
   expect(names.filter((name) => !new RegExp(`\`(run\\.)?${name}[(\`]`).test(manual))).toEqual([]);
 });

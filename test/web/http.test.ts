@@ -125,3 +125,24 @@ test("the inbox and the calendar show failures, missed nights, and runs by hand"
   writeFileSync(join(w.home, "sereno.yaml"), "ownr: x\n");
   expect(await get()).toMatchObject({ status: 200, text: expect.stringContaining("sereno.yaml:1") });
 });
+
+test("what does not fit is paged or cut, and says so", async () => {
+  const w = await world({ repo: { checks: ["true"], routines: { command: { command: "seq 200000 > big.txt" } } } });
+  await w.sereno("run", "command", "app");
+  const { id } = await w.json("run", "command", "app", "--again");
+  await w.sereno("pause", "app", "--until", new Date(Date.now() + 30 * DAY).toISOString().slice(0, 10));
+  w.travel(DAY);
+  const { get } = await visit((await startPage(w)).link);
+  expect((await get(`runs/${id}/diff`)).text).toContain("only the first MiB");
+  const nights = (await get("nights")).text;
+  expect(marksIn(nights, "app")).toEqual(["waits for you (2 runs)", "paused"]);
+  expect((await get(/href="(nights\/[^"]+)"/.exec(nights)[1])).text).toContain(`runs/${id}`);
+
+  const names = Array.from({ length: 21 }, (_, index) => `repo-${index + 10}`);
+  w.configure({ config: { repos: Object.fromEntries(names.map((name) => [name, join(w.root, name)])) } });
+  expect((await get("nights?page=1")).text.match(/repo-\d+|Page \d of \d/g)).toEqual([
+    "repo-29",
+    "repo-30",
+    "Page 2 of 2",
+  ]);
+});
