@@ -1,7 +1,7 @@
 // One bundle, split so that a command loads only the code it uses. esbuild splits only ES modules, and V8's code
 // cache is simplest to use on scripts, so each piece is then turned into CommonJS.
 import { execFile } from "node:child_process";
-import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { promisify } from "node:util";
 import { build, transform } from "esbuild";
@@ -74,6 +74,9 @@ const pieces = await Promise.all(
 const entry = (name) => `./${pieces.find((piece) => new RegExp(`^${name}-\\w{8}\\.js$`).test(piece.name)).name}`;
 
 writeFileSync(join(outdir, "package.json"), '{ "type": "commonjs" }\n');
+// The stages routine reads its built-in definitions from beside its code.
+for (const folder of ["stages", "workflows"])
+  cpSync(join(root, "routines", "stages", folder), join(outdir, folder), { recursive: true });
 for (const { name, code } of pieces) writeFileSync(join(outdir, name), code);
 for (const name of Object.keys(LIBRARIES))
   writeFileSync(join(outdir, `${name}.js`), `module.exports = require("${entry(name)}");\n`);

@@ -1,10 +1,22 @@
 // Stages and workflows are files: the built-in ones, under the project's own.
-import { BadInput, decodeText, type Locate, parseYaml, readTextFolder, type Snapshot, suggest, type Texts, validate, z } from "../../src/index.ts";
+import {
+  BadInput,
+  decodeText,
+  type Locate,
+  parseYaml,
+  readTextFolder,
+  type Snapshot,
+  suggest,
+  type Texts,
+  validate,
+  z,
+} from "../../src/index.ts";
 import { name as nameSchema, type Stage, stageFile, type Workflow, workflowFile } from "./schema.ts";
 
 const PROJECT = ".sereno/";
 const LARGEST_FILE = 100_000;
-const REMEDY = "Correct that line and commit it: definitions are read at the start commit. docs/stages.md lists every key.";
+const REMEDY =
+  "Correct that line and commit it: definitions are read at the start commit. docs/stages.md lists every key.";
 
 export interface Definitions {
   stages: Stage[];
@@ -26,9 +38,14 @@ export async function loadDefinitions(snapshot: Snapshot): Promise<Definitions> 
 /** `own` holds the project's files, by their paths in `.sereno/`. */
 export function defineFrom(own: Texts): Definitions {
   // The build copies both folders beside the bundle.
-  const builtIn = Object.assign({}, ...["stages/", "workflows/"].map((folder) => readTextFolder(import.meta.dirname, folder))) as Texts;
+  const builtIn = Object.assign(
+    {},
+    ...["stages/", "workflows/"].map((folder) => readTextFolder(import.meta.dirname, folder)),
+  ) as Texts;
   const paths = Object.keys({ ...builtIn, ...own }).filter((path) => !path.endsWith("/README.md"));
-  const namesIn = (folder: string): string[] => [...new Set(paths.filter((path) => path.startsWith(folder)).map(nameIn))];
+  const namesIn = (folder: string): string[] => [
+    ...new Set(paths.filter((path) => path.startsWith(folder)).map(nameIn)),
+  ];
 
   const stages = namesIn("stages/").map((name) => {
     const path = `stages/${name}/stage.md`;
@@ -76,23 +93,28 @@ function refuse(locate: Locate, path: (string | number)[], cause: string): never
 function checkNames(key: string, given: string[] | object, known: string[], what: string, locate: Locate): void {
   const entries = Array.isArray(given) ? [...given.entries()] : Object.keys(given).map((name) => [name, name] as const);
   for (const [at, name] of entries)
-    if (!known.includes(name)) refuse(locate, [key, at], `names "${name}", which is not ${what}.${suggest(name, known)}`);
+    if (!known.includes(name))
+      refuse(locate, [key, at], `names "${name}", which is not ${what}.${suggest(name, known)}`);
 }
 
 function checkStage({ name, inputs, checks, outputs }: Stage, stages: string[], locate: Locate): void {
   checkNames("inputs", inputs, stages, "a stage", locate);
-  if (name === "plan" && !checks.includes("plan")) refuse(locate, ["checks"], "must include plan, which Build relies on.");
-  if (name === "build" && outputs.join() !== "handoff.md") refuse(locate, ["outputs"], "must be [handoff.md]: Build's other output is its commits.");
+  if (name === "plan" && !checks.includes("plan"))
+    refuse(locate, ["checks"], "must include plan, which Build relies on.");
+  if (name === "build" && outputs.join() !== "handoff.md")
+    refuse(locate, ["outputs"], "must be [handoff.md]: Build's other output is its commits.");
 }
 
 function checkWorkflow({ order, skip, gates, outputs }: Workflow, stages: string[], locate: Locate): void {
   checkNames("order", order, stages, "a stage", locate);
-  for (const [key, given] of Object.entries({ skip, gates, outputs })) checkNames(key, given, order, "in order", locate);
+  for (const [key, given] of Object.entries({ skip, gates, outputs }))
+    checkNames(key, given, stages, "a stage", locate);
   if (outputs.build) refuse(locate, ["outputs", "build"], "cannot add to Build, whose output is its commits.");
   for (const [index, name] of order.entries()) {
     if (order.indexOf(name) < index) refuse(locate, ["order", index], `names "${name}" twice.`);
     const needs = { plan: "build", build: "watch" }[name];
-    if (needs && order.slice(0, index).includes(needs)) refuse(locate, ["order", index], `must have ${name} before ${needs}.`);
+    if (needs && order.slice(0, index).includes(needs))
+      refuse(locate, ["order", index], `must have ${name} before ${needs}.`);
   }
 }
 
@@ -100,12 +122,17 @@ export function findWorkflow({ workflows }: Definitions, scope: string): Workflo
   const found = workflows.find(({ name }) => name === scope);
   if (found) return found;
   const names = workflows.map(({ name }) => name);
-  throw new BadInput(`There is no scope named "${scope}".${suggest(scope, names)}`, `The scopes are: ${names.join(", ")}.`);
+  throw new BadInput(
+    `There is no scope named "${scope}".${suggest(scope, names)}`,
+    `The scopes are: ${names.join(", ")}.`,
+  );
 }
 
 /** How much comes before the pull request. */
 export function sizeOf({ order, skip }: Workflow): string {
   const stages = order.filter((name) => !skip.includes(name));
   if (skip.length === 0 && order.length >= 5) return "spec (all five stages)";
-  return stages.includes("build") && stages.indexOf("build") <= 1 ? "quick (straight to a PR)" : "standard (a short definition first)";
+  return stages.includes("build") && stages.indexOf("build") <= 1
+    ? "quick (straight to a PR)"
+    : "standard (a short definition first)";
 }

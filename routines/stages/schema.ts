@@ -3,7 +3,7 @@ import { oneOrMany, z } from "../../src/index.ts";
 
 export const name = z.string().regex(/^[a-z][a-z0-9-]{0,39}$/, "must be up to 40 small letters, digits and -");
 export const text = z.string().trim().min(1);
-export const dollars = z.number().positive();
+export const money = z.number().positive();
 export const stakes = z.enum(["security", "money", "data", "correctness", "routine"]);
 
 const effort = z.enum(["low", "medium", "high", "xhigh", "max"]);
@@ -15,13 +15,15 @@ const output = z.string().regex(/^\w[\w.-]*\/?$/, "must be a file's name, or a f
 const building = {
   parallel: parallel.optional(),
   reviewer: voice.optional(),
-  reviewer_by_stakes: z.strictObject(Object.fromEntries(stakes.options.map((key) => [key, voice.optional()]))).optional(),
+  reviewer_by_stakes: z
+    .strictObject(Object.fromEntries(stakes.options.map((key) => [key, voice.optional()])))
+    .optional(),
 };
 
 export const stageFile = z.strictObject({
   model: text,
   effort,
-  budget: dollars.optional(),
+  budget: money.optional(),
   inputs: oneOrMany(name).default([]),
   outputs: oneOrMany(output),
   checks: oneOrMany(z.enum(["sources", "components", "plan", "cards"])).default(["sources"]),
@@ -35,7 +37,7 @@ export const workflowFile = z.strictObject({
   /** A stage that is not listed is signed by a person. */
   gates: z.record(name, z.enum(["human", "auto"])).default({}),
   depth: z.enum(["light", "standard", "deep"]).default("standard"),
-  budget: dollars,
+  budget: money,
   guidance: text.optional(),
   /** What a stage writes in this scope besides its own outputs. */
   outputs: z.record(name, oneOrMany(output)).default({}),
@@ -48,7 +50,9 @@ export const workflowFile = z.strictObject({
 export const flags = voice.extend({ parallel: parallel.optional() });
 
 export const options = flags.extend({
-  slug: z.coerce.string().regex(/^[a-z0-9][a-z0-9-]{0,39}$/, "must be up to 40 small letters, digits and -, such as note-priority"),
+  slug: z.coerce
+    .string()
+    .regex(/^[a-z0-9][a-z0-9-]{0,39}$/, "must be up to 40 small letters, digits and -, such as note-priority"),
   goal: text.max(20_000).optional(),
   scope: name.optional(),
   /** Hold before each stage, for `work next` or `work auto`. */

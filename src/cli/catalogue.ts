@@ -7,6 +7,7 @@ import type { Catalogue } from "../engine/options.ts";
 import type { Home } from "../store/home.ts";
 
 const BUILT_IN = new Map<string, () => Promise<{ default: unknown }>>([
+  ["stages", () => import("../../routines/stages/index.ts")],
   ["review", () => import("../../routines/review/index.ts")],
   ["command", () => import("../../routines/command/index.ts")],
   ["task", () => import("../../routines/task/index.ts")],

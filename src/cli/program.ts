@@ -1,9 +1,11 @@
 import { Command, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { writeOut } from "../base/stdio.ts";
+import { addWorkCommands } from "./commands/work.ts";
 
 /** Each command's file exports `main`, and is loaded only when that command is given. */
 type Load = () => Promise<{ main(flags: never, ...words: never[]): unknown }>;
+export type Add = (usage: string, summary: string, load: Load, ...examples: string[]) => Command;
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -29,9 +31,12 @@ export function makeProgram(): Command {
     .showHelpAfterError("Add --help for usage.")
     .exitOverride();
 
-  function add(usage: string, summary: string, load: Load, ...examples: string[]): Command {
-    const command = program.command(usage, { hidden: summary === "" }).summary(summary);
-    const shown = examples.map((example) => `  sereno ${command.name()} ${example}`).join("\n");
+  const add: Add = (...parts) => addTo(program, ...parts);
+
+  function addTo(parent: Command, usage: string, summary: string, load: Load, ...examples: string[]): Command {
+    const command = parent.command(usage, { hidden: summary === "" }).summary(summary);
+    const start = parent === program ? "sereno" : `sereno ${parent.name()}`;
+    const shown = examples.map((example) => `  ${start} ${command.name()} ${example}`).join("\n");
     command.description(`${summary[0]?.toUpperCase()}${summary.slice(1)}.${shown && `\n\nExamples:\n${shown}`}`);
     return command.action(
       async () =>
@@ -80,6 +85,8 @@ export function makeProgram(): Command {
     "          (every run that status warns of)",
   ).option("--no-sandbox", "run install scripts and checks with your own access");
   add("stop <run>", "end a run and withdraw its proposal", () => import("./commands/stop.ts"));
+  const work = program.command("work").description("take bigger work through What, How, Plan, Build and Watch");
+  addWorkCommands((...parts) => addTo(work, ...parts));
 
   program.commandsGroup("Decide:");
   const decide = (usage: string, summary: string, ...examples: string[]): Command => {

@@ -25,7 +25,8 @@ export function readCards(files: Texts, stories: string[]): { cards: Card[]; fau
         if (!text) faults.push(`${place}: it has no "${label}:" line with text after it`);
         return { place, text };
       };
-      for (const id of stories.length > 0 ? field("Covers").text.split(/[\s,`]+/) : []) covered.add(id.replace(/\.$/, ""));
+      for (const id of stories.length > 0 ? field("Covers").text.split(/[\s,`]+/) : [])
+        covered.add(id.replace(/\.$/, ""));
       const [breaks, query] = [field("Can break"), field("Query")];
       const none = /^(?:none|n\/a)\b[\s—–:,.-]*(.*)/i.exec(query.text)?.[1];
       const reason = withoutCitations(none ?? "");
@@ -37,5 +38,8 @@ export function readCards(files: Texts, stories: string[]): { cards: Card[]; fau
         query: none === undefined ? withoutCitations(query.text) : `unobservable — ${reason}`,
       };
     });
-  return { cards, faults: [...faults, ...stories.filter((id) => !covered.has(id)).map((id) => `cards/: no card covers ${id}`)] };
+  return {
+    cards,
+    faults: [...faults, ...stories.filter((id) => !covered.has(id)).map((id) => `cards/: no card covers ${id}`)],
+  };
 }

@@ -18,6 +18,8 @@ export function componentFaults(design: string, paths: string[]): string[] {
     if (!isNew) return holds(paths, path) ? [] : [`${place}: ${path} does not exist, and is not marked (new)`];
     if (holds(paths, path)) return [`${place}: ${path} is marked (new), but exists`];
     const folder = posix.dirname(path);
-    return holds(paths, folder) || planned.includes(folder) ? [] : [`${place}: the folder ${folder} does not exist, and is not listed as (new)`];
+    return holds(paths, folder) || planned.includes(folder)
+      ? []
+      : [`${place}: the folder ${folder} does not exist, and is not listed as (new)`];
   });
 }

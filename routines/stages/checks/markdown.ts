@@ -20,7 +20,9 @@ export function proseOf(markdown: string): Numbered[] {
 export function itemsUnder(markdown: string, heading: string): (Numbered & { isBullet: boolean })[] | undefined {
   const lines = proseOf(markdown);
   const depthOf = ({ text }: Numbered): number => /^(#+)\s/.exec(text)?.[1]?.length ?? 0;
-  const title = lines.find((each) => depthOf(each) > 0 && each.text.replace(/[#:*]/g, "").trim().toLowerCase() === heading.toLowerCase());
+  const title = lines.find(
+    (each) => depthOf(each) > 0 && each.text.replace(/[#:*]/g, "").trim().toLowerCase() === heading.toLowerCase(),
+  );
   if (!title) return undefined;
   const items: (Numbered & { isBullet: boolean })[] = [];
   let isOpen = false;

@@ -1,25 +1,27 @@
 // Reads Plan's files into data that Build can follow, or says by file and line why it cannot.
 import { BadInput, type Locate, oneOrMany, parseYaml, type Texts, validate, z } from "../../../src/index.ts";
-import { dollars, stakes, text } from "../schema.ts";
+import type { Story } from "../data.ts";
+import { money, stakes, text } from "../schema.ts";
 import { titleOf } from "./markdown.ts";
 
 const MOST_STORIES = 50;
 
 const id = z.union([z.string(), z.number()], "must be an id such as S1").transform(String).pipe(z.string());
-const some = <T>(item: z.ZodType<T>): z.ZodType<T[]> => oneOrMany(item).refine((items) => items.length > 0, "must not be empty");
+const some = <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
+  oneOrMany(item).refine((items) => items.length > 0, "must not be empty");
 
 const frontMatter = z.strictObject({
   title: text,
   epic: id,
-  depends_on: oneOrMany(id).nullish().transform((ids) => ids ?? []),
+  depends_on: oneOrMany(id)
+    .nullish()
+    .transform((ids) => ids ?? []),
   paths: some(text),
   done: some(text),
   stakes: stakes.optional(),
 });
 const wavesFile = z.strictObject({ waves: some(some(id)) });
-const budgetFile = z.strictObject({ stories: z.record(z.string(), dollars) });
-
-export type Story = z.infer<typeof frontMatter> & { id: string; body: string };
+const budgetFile = z.strictObject({ stories: z.record(z.string(), money) });
 
 export interface Plan {
   epics: { id: string; title: string }[];
@@ -31,7 +33,11 @@ export interface Plan {
 
 export function readPlan(files: Texts): { plan?: Plan; faults: string[] } {
   const faults: string[] = [];
-  function read<T>(schema: z.ZodType<T>, name: string, yaml = files[name] ?? ""): { value: T; locate: Locate } | undefined {
+  function read<T>(
+    schema: z.ZodType<T>,
+    name: string,
+    yaml = files[name] ?? "",
+  ): { value: T; locate: Locate } | undefined {
     try {
       const { value, locate } = parseYaml(yaml, name);
       return { value: validate(schema, value ?? {}, locate, ""), locate };
@@ -76,7 +82,8 @@ export function readPlan(files: Texts): { plan?: Plan; faults: string[] } {
   }
   for (const { story, locate } of stories) {
     const place = locate(["depends_on"]);
-    if (!epics.some((epic) => epic.id === story.epic)) faults.push(`${locate(["epic"])}: there is no epics/${story.epic}.md`);
+    if (!epics.some((epic) => epic.id === story.epic))
+      faults.push(`${locate(["epic"])}: there is no epics/${story.epic}.md`);
     if (waveOf(story.id) < 0) faults.push(`${waves.locate(["waves"])}: ${story.id} is in no wave`);
     if (!costs.has(story.id)) faults.push(`${budget.locate(["stories"])}: ${story.id} has no budget`);
     if (cycle?.[0] === story.id) faults.push(`${place}: depends_on makes a cycle: ${cycle.join(" → ")}`);
@@ -125,7 +132,10 @@ export function branchModel({ epics, waves }: Plan, runId: string): BranchModel 
   if (links.length > 0) {
     const name = `epic/${runId}`;
     const title = epics.map((epic) => epic.title).join("; ");
-    return { branches: [{ name, title, epics: epics.map((epic) => epic.id) }], description: `a single branch, ${name}, because ${links.join(", ")}` };
+    return {
+      branches: [{ name, title, epics: epics.map((epic) => epic.id) }],
+      description: `a single branch, ${name}, because ${links.join(", ")}`,
+    };
   }
   const branches = epics.map(({ id, title }) => ({ name: `epic/${runId}-${id}`, title, epics: [id] }));
   return { branches, description: `one branch per epic: ${branches.map(({ name }) => name).join(", ")}` };

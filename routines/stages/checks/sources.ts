@@ -61,7 +61,11 @@ export function citationsIn(files: Texts): Citation[] {
     .filter(([name]) => name.endsWith(".md"))
     .flatMap(([name, markdown]) =>
       proseOf(markdown).flatMap(({ line, text }) =>
-        [...text.matchAll(CITATION)].map(([, inner = ""]) => ({ place: `${name}:${line}`, text: inner.trim(), source: parseSource(inner.trim()) })),
+        [...text.matchAll(CITATION)].map(([, inner = ""]) => ({
+          place: `${name}:${line}`,
+          text: inner.trim(),
+          source: parseSource(inner.trim()),
+        })),
       ),
     );
 }
@@ -71,7 +75,10 @@ export function withoutCitations(text: string): string {
 }
 
 export function commandsIn(citations: Citation[]): string[] {
-  return [...new Set(citations.flatMap(({ source }) => (source.kind === "command" ? [source.command] : [])))].slice(0, MOST_COMMANDS);
+  return [...new Set(citations.flatMap(({ source }) => (source.kind === "command" ? [source.command] : [])))].slice(
+    0,
+    MOST_COMMANDS,
+  );
 }
 
 export async function sourceFaults(files: Texts, ground: Ground): Promise<string[]> {
@@ -87,14 +94,19 @@ export async function sourceFaults(files: Texts, ground: Ground): Promise<string
 function handoffFaults(handoff: string | undefined): string[] {
   if (handoff === undefined) return [];
   const missing = ["Findings", "Decisions", "Unknowns"].filter((heading) => !itemsUnder(handoff, heading));
-  const bare = (itemsUnder(handoff, "Findings") ?? []).filter(({ text }) => !text.includes("[src:") && !/^none\.?$/i.test(text));
+  const bare = (itemsUnder(handoff, "Findings") ?? []).filter(
+    ({ text }) => !text.includes("[src:") && !/^none\.?$/i.test(text),
+  );
   return [
     ...missing.map((heading) => `handoff.md:1: it has no "## ${heading}"`),
     ...bare.map(({ line }) => `handoff.md:${line}: this finding has no source`),
   ];
 }
 
-async function whyNot(source: Source, { snapshot, documents, answers, exitCodes }: Ground): Promise<string | undefined> {
+async function whyNot(
+  source: Source,
+  { snapshot, documents, answers, exitCodes }: Ground,
+): Promise<string | undefined> {
   switch (source.kind) {
     case "unreadable":
       return "a source is path:line, a URL, answer:ID, `command` exit N, or absent:path";
@@ -118,7 +130,9 @@ async function whyNot(source: Source, { snapshot, documents, answers, exitCodes 
       const content = bytes ? decodeText(bytes) : new Map(Object.entries(documents)).get(source.path);
       if (content === undefined) return "there is no such file";
       const count = content === "" ? 0 : content.replace(/\n$/, "").split("\n").length;
-      return source.from >= 1 && source.from <= source.to && source.to <= count ? undefined : `the file has lines 1 to ${count}`;
+      return source.from >= 1 && source.from <= source.to && source.to <= count
+        ? undefined
+        : `the file has lines 1 to ${count}`;
     }
   }
 }

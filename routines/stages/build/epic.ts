@@ -1,0 +1,75 @@
+// An epic's branch: its stories wave by wave, then its check as a whole.
+import pLimit from "p-limit";
+import { clip, type Proof, type Run } from "../../../src/index.ts";
+import { build } from "../../shared/build.ts";
+import type { BranchModel } from "../checks/plan.ts";
+import type { Story } from "../data.ts";
+import { stakes } from "../schema.ts";
+import { briefOf, type Commit, type Landed, land, type Site } from "./story.ts";
+
+export type Epic = BranchModel["branches"][number] & { stories: Story[]; tip: Commit; landed: Landed[]; proof?: Proof };
+
+/** The stories are built at once, and merged in the plan's order however they finish. */
+export async function buildWave(run: Run, site: Site, epics: Epic[], wave: Story[]): Promise<void> {
+  const { work, slot } = site;
+  const limit = pLimit(slot.flags.parallel ?? work.workflow.parallel ?? slot.stage.parallel ?? 1);
+  const jobs = wave.flatMap((story) =>
+    epics
+      .filter(({ stories }) => stories.includes(story))
+      .map((epic) => ({ story, epic, brief: briefOf(site, story, epic.tip) })),
+  );
+  const building = jobs.map((job) =>
+    limit(async () => ({ ...job, built: await build(run.scope(job.story.id), job.brief) })),
+  );
+  // One that fails must not waste what the others have under way.
+  await Promise.allSettled(building);
+  for (const job of await Promise.all(building))
+    note(job.epic, await land(run.scope(job.story.id), site, job.story, job, job.epic.tip));
+}
+
+function note(epic: Epic, landed: Landed | undefined): void {
+  if (!landed) return;
+  epic.landed.push(landed);
+  epic.tip = landed.epic;
+}
+
+/** Work on a whole epic, which answers to all that its stories declared. */
+export function storyOfAll({ stories }: Epic, about: Pick<Story, "id" | "title" | "body">): Story {
+  const every = (key: "paths" | "done"): string[] => [...new Set(stories.flatMap((story) => story[key]))];
+  const highest = stakes.options.find((level) => stories.some((story) => story.stakes === level));
+  return {
+    ...about,
+    epic: stories[0]?.epic ?? "",
+    depends_on: [],
+    paths: every("paths"),
+    done: every("done"),
+    stakes: highest,
+  };
+}
+
+/** One more story on top of the epic, built and reviewed like the others. */
+export async function amend(
+  run: Run,
+  site: Site,
+  epic: Epic,
+  about: Pick<Story, "id" | "title" | "body">,
+): Promise<void> {
+  const story = storyOfAll(epic, about);
+  const brief = briefOf(site, story, epic.tip);
+  const built = await build(run, brief);
+  if (built.status !== "unchanged") note(epic, await land(run, site, story, { brief, built }, epic.tip));
+}
+
+/** The repository's checks and every story's, on the epic's tip. A failure gets one story to mend it. */
+export async function checkEpic(run: Run, site: Site, epic: Epic, fixId: string): Promise<void> {
+  const commands = [...new Set([...(await run.plannedChecks("planned")), ...epic.stories.flatMap(({ done }) => done)])];
+  epic.proof = await run.check("whole", epic.tip, commands);
+  const { failure } = epic.proof;
+  if (!failure || site.accepted.some((point) => point.includes(`although ${failure.command} failed`))) return;
+  await amend(run.scope(fixId), site, epic, {
+    id: fixId,
+    title: "Make the stories work together",
+    body: `Each story passed alone, but with all of them merged \`${failure.command}\` fails:\n\n${clip(failure.lines, 3_000)}`,
+  });
+  if (epic.tip.commit !== epic.proof.commit) epic.proof = await run.check("whole-again", epic.tip, commands);
+}

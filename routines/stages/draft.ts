@@ -1,0 +1,73 @@
+// Investigate, hand off, interview: all that a stage does before its gate.
+import { type Run, type Texts, z } from "../../src/index.ts";
+import { inspect } from "./inspect.ts";
+import type { Interview } from "./interview.ts";
+import { bullets, readingList, stagePrompt } from "./prompt.ts";
+import { voiceOf } from "./voice.ts";
+import { groundOf, nameOf, type Slot, type Work } from "./work.ts";
+
+const MOST_INTERVIEWS = 3;
+const MOST_REPAIRS = 2;
+
+const draftAnswer = z.object({
+  files: z
+    .array(
+      z.object({
+        path: z
+          .string()
+          .max(100)
+          .regex(/^([\w-]+\/)?\w[\w-]*\.[\w.]+$/),
+        text: z.string().max(100_000),
+      }),
+    )
+    .max(120),
+  questions: z.array(z.object({ question: z.string().min(1).max(600), why: z.string().max(1_000) })).max(8),
+});
+
+/** Leaves the stage's files in its folder, as good as a bounded number of drafts makes them. */
+export async function draft(
+  stageRun: Run,
+  work: Work,
+  slot: Slot,
+  interview: Interview,
+  note?: string,
+): Promise<Texts> {
+  const ground = groundOf(stageRun, work);
+  const sentBack = note === undefined ? undefined : `The owner sent it back with this note:\n\n${note}`;
+  let why = sentBack;
+  let [interviews, repairs] = [0, 0];
+  for (;;) {
+    const run = stageRun.scope(`draft-${interviews + repairs + 1}`);
+    const prompt = await run.step("prompt", async () => {
+      run.progress(`${nameOf(slot)}: ${why ? "drafting again" : "investigating"}`);
+      return { reading: await readingList(run.snapshotOf(ground)), files: run.files.read(slot.folder) };
+    });
+    const { answer } = await run.agent("agent", {
+      role: "read-only",
+      from: ground,
+      prompt: stagePrompt(work, slot, prompt.reading, why ? { files: prompt.files, why } : undefined),
+      answer: draftAnswer,
+      ...voiceOf(slot),
+    });
+    const unasked = interview.raise(answer.questions);
+    const files = {
+      ...Object.fromEntries(answer.files.map(({ path, text }) => [path, text])),
+      "questions.md": interview.toMarkdown(),
+    };
+    await run.step("write", () => run.files.write(slot.folder, files));
+
+    if (unasked.length > 0 && interviews < MOST_INTERVIEWS && (await interview.ask(run, unasked))) {
+      interviews += 1;
+      why =
+        `${sentBack ?? ""}\n\nThe owner has answered your questions, above. Work the answers in, and cite them. A question with no answer stays open: keep your assumption under Unknowns.`.trim();
+      continue;
+    }
+    if (repairs === MOST_REPAIRS) return files;
+    const { faults, undeclared } = await inspect(run, work, slot, files);
+    const wrong = [...faults, ...undeclared.map((name) => `${name} is not one of this stage's files`)];
+    if (wrong.length === 0) return files;
+    repairs += 1;
+    why =
+      `${sentBack ?? ""}\n\nIt failed these checks. Put each right by looking again; if a claim has no source, move it to Unknowns.\n\n${bullets(wrong)}`.trim();
+  }
+}

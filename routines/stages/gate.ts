@@ -1,0 +1,129 @@
+// Nothing after a stage runs until its files are signed.
+import { type Block, clip, list, Problem, plural, type Run, signFiles, type Texts } from "../../src/index.ts";
+import { itemsUnder } from "./checks/markdown.ts";
+import { branchModel } from "./checks/plan.ts";
+import { type Inspection, inspect } from "./inspect.ts";
+import { bullets } from "./prompt.ts";
+import { tell } from "./report.ts";
+import { nameOf, type Slot, Stopped, says, type Work } from "./work.ts";
+
+const ITEMS_SHOWN = 12;
+const FILES_SHOWN = 20;
+
+/** What a stage knows of its own result, beyond its files. */
+export interface Evidence {
+  /** Each stops an automatic gate. */
+  doubts?: string[];
+  blocks?: Block[];
+  commit?: string | undefined;
+}
+
+/** Resolves to the owner's note if the stage is sent back. Once it is signed, `slot.signed` holds its files. */
+export async function gate(
+  stageRun: Run,
+  work: Work,
+  slot: Slot,
+  evidence: Evidence = {},
+): Promise<string | undefined> {
+  const title = nameOf(slot);
+  let edited: string | undefined;
+  for (let look = 1; ; look += 1) {
+    const run = stageRun.scope(`gate-${look}`);
+    const files = await run.step("read", () => run.files.read(slot.folder));
+    const found = await inspect(run, work, slot, files);
+    if (slot.name === "plan") work.plan = found.plan;
+    if (found.plan) {
+      const { description } = branchModel(found.plan, run.id);
+      await run.step("branches", () => run.progress(`Branch model: ${description}`));
+    }
+    if (found.cards) work.cards = found.cards;
+
+    if (slot.name === "plan" && !found.plan) {
+      const answer = await run.ask(
+        "mend",
+        `The plan cannot be built, so it cannot be signed.\n${bullets(found.faults.slice(0, ITEMS_SHOWN))}\nEdit the files in ${run.files.pathOf(slot.folder)} and answer "done", say what the planner should change, or answer "stop".`,
+      );
+      if (says(answer, "stop")) throw new Stopped("the plan was given up");
+      if (says(answer, "done")) continue;
+      return answer;
+    }
+
+    const doubts = [...doubtsOf(work, slot, found), ...(evidence.doubts ?? [])];
+    const isAutomatic = slot.gate === "auto" && doubts.length === 0 && look === 1;
+    slot.note = "at its gate";
+    await tell(run, work, `sign ${title}?`, {
+      blocks: [
+        ...(edited
+          ? [
+              {
+                type: "text",
+                text: [{ strong: edited }, " The files were checked again, and this asks about them as they are now."],
+              } satisfies Block,
+            ]
+          : []),
+        ...gist(files, found),
+        ...(evidence.blocks ?? []),
+        ...list(slot.gate === "auto" ? "Why it was not signed automatically" : "Before you sign", shortened(doubts)),
+      ],
+      details: Object.entries(files)
+        .slice(0, FILES_SHOWN)
+        .map(([name, text]) => ({ type: "code", title: name, text: clip(text, 6_000) })),
+      unknown: found.urls.map((url) => `${url} is cited, and was not opened.`),
+    });
+    const { status, note, decision } = await run.propose("sign", {
+      effect: signFiles(slot.folder, files, { title, commit: evidence.commit }),
+      risk:
+        doubts.length > 0
+          ? `Signing accepts ${plural(doubts.length, "point")} listed above.`
+          : "The stage's checks pass. They show that its sources exist, not that it read them rightly.",
+      revise: `What should ${title} do differently?`,
+      policy: isAutomatic ? `the ${work.workflow.name} scope's automatic gate` : undefined,
+    });
+    slot.note = undefined;
+    if (status === "revised") return note;
+    if (status === "rejected") throw new Stopped(`${title} was rejected`);
+    if (status === "failed")
+      throw new Problem(`${title} could not be signed: ${note}`, "Put that right, then run `sereno resume`.");
+    if (status === "applied") {
+      const by = decision?.via === "policy" ? "automatically" : `by ${decision?.name ?? decision?.by}`;
+      Object.assign(slot, { signed: files, note: `signed ${by}` });
+      return undefined;
+    }
+    edited = note;
+  }
+}
+
+function doubtsOf({ purse, plan }: Work, { name, stage }: Slot, { faults, open, undeclared }: Inspection): string[] {
+  return [
+    ...faults.map((fault) => `A check failed: ${fault}`),
+    ...open.map((question) => `A question is open: ${question}`),
+    ...undeclared.map((file) => `An undeclared path changed: ${file}`),
+    ...purse.doubts(stage.budget ?? (name === "build" ? plan?.budget : undefined)),
+  ];
+}
+
+/** Enough to decide on, for someone who cannot open the folder. */
+function gist(files: Texts, { plan }: Inspection): Block[] {
+  const under = (heading: string): string[] =>
+    shortened(
+      (itemsUnder(files["handoff.md"] ?? "", heading) ?? [])
+        .map(({ text }) => text)
+        .filter((text) => !says(text, "none")),
+    );
+  const lead = ["decision-memo.md", "intent.md"].find((name) => files[name]);
+  return [
+    ...(lead ? [{ type: "code", title: lead, text: clip(files[lead] ?? "", 2_000) } satisfies Block] : []),
+    ...list(
+      "Waves",
+      plan?.waves.map((wave, index) => `${index + 1}. ${wave.map(({ id, title }) => `${id} ${title}`).join("; ")}`) ??
+        [],
+    ),
+    ...list("Decisions", under("Decisions")),
+    ...list("Unknowns", under("Unknowns")),
+  ];
+}
+
+function shortened(items: string[]): string[] {
+  const more = items.length > ITEMS_SHOWN ? [`… and ${items.length - ITEMS_SHOWN} more`] : [];
+  return [...items.slice(0, ITEMS_SHOWN).map((item) => clip(item, 400)), ...more];
+}

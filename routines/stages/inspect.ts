@@ -1,0 +1,65 @@
+// Runs a stage's checks on its files.
+import { dollars, type Run, type Texts } from "../../src/index.ts";
+import { type Card, readCards } from "./checks/cards.ts";
+import { componentFaults } from "./checks/components.ts";
+import { type Plan, readPlan } from "./checks/plan.ts";
+import { citationsIn, commandsIn, sourceFaults } from "./checks/sources.ts";
+import { answersOf } from "./interview.ts";
+import { documentsOf, groundOf, type Slot, type Work } from "./work.ts";
+
+export interface Inspection {
+  faults: string[];
+  open: string[];
+  undeclared: string[];
+  urls: string[];
+  plan?: Plan | undefined;
+  cards?: Card[] | undefined;
+}
+
+export async function inspect(run: Run, work: Work, { stage, folder }: Slot, files: Texts): Promise<Inspection> {
+  const ground = groundOf(run, work);
+  const has = (check: (typeof stage.checks)[number]): boolean => stage.checks.includes(check);
+  const citations = has("sources") ? citationsIn(files) : [];
+  const exitCodes = new Map<string, number | undefined>();
+  for (const [index, command] of commandsIn(citations).entries()) {
+    const key = `${ground.commit} ${command}`;
+    if (!work.exitCodes.has(key)) {
+      const { checks } = await run.check(`source-${index + 1}`, ground, [command]);
+      work.exitCodes.set(key, checks.find((check) => check.stage === "check")?.exitCode ?? undefined);
+    }
+    exitCodes.set(command, work.exitCodes.get(key));
+  }
+
+  return run.step("checks", async () => {
+    const snapshot = run.snapshotOf(ground);
+    const names = Object.keys(files);
+    const fits = (name: string, output: string): boolean =>
+      output.endsWith("/") ? name.startsWith(output) : name === output;
+    const documents = { ...files, ...documentsOf([...work.slots, { folder, signed: files }]) };
+    const answers = ["goal", ...answersOf(work).map(({ id }) => id)];
+    const { plan, faults: planFaults = [] } = has("plan") ? readPlan(files) : {};
+    const { cards, faults: cardFaults = [] } = has("cards") ? readCards(files, work.built?.stories ?? []) : {};
+    const isTooDear = plan?.budget !== undefined && plan.budget > work.purse.left;
+    return {
+      faults: [
+        ...stage.outputs
+          .filter((output) => !names.some((name) => fits(name, output) && files[name]?.trim()))
+          .map((output) => `${output} is missing or empty`),
+        ...planFaults,
+        ...(isTooDear
+          ? [`budget.yml:1: the stories come to ${dollars(plan.budget ?? 0)}, and ${dollars(work.purse.left)} is left`]
+          : []),
+        ...(has("components") ? componentFaults(files["design.md"] ?? "", await snapshot.list()) : []),
+        ...cardFaults,
+        ...(has("sources") ? await sourceFaults(files, { snapshot, documents, answers, exitCodes }) : []),
+      ],
+      open: [...(files["questions.md"] ?? "").matchAll(/^[ \t]*[-*] \[ \] (.+)/gm)].map(
+        ([, question = ""]) => question,
+      ),
+      undeclared: names.filter((name) => ![...stage.outputs, "questions.md"].some((output) => fits(name, output))),
+      urls: [...new Set(citations.flatMap(({ source }) => (source.kind === "url" ? [source.url] : [])))],
+      plan,
+      cards,
+    };
+  });
+}

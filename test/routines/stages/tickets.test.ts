@@ -1,0 +1,79 @@
+import { runInNewContext } from "node:vm";
+import { expect, test } from "vitest";
+import { stagesWorld, usualRules } from "./script.ts";
+
+const STORIES = [{ id: "S1" }, { id: "S2", wave: 2, depends_on: ["S1"] }];
+
+test("a signed plan becomes issues with their blockers, through one proposal, and Build is left to the queue", async () => {
+  const w = await stagesWorld(usualRules(STORIES), { github: true });
+  await w.work("new", "priority", "--scope", "upgrade");
+  await w.work("next");
+  await w.work("next");
+  const run = await w.work("tickets");
+  expect(w.github.requestsTo("POST /repos/*/*/issues")).toEqual([]);
+  await w.json("approve", run.id);
+
+  const done = await w.work("tickets");
+  expect([done.status, done.stages[3].status, done.report.data.tickets]).toEqual(["done", "skipped", [1, 2]]);
+  expect(w.github.requestsTo("POST /repos/*/*/issues").map(({ args }) => args)).toMatchObject([
+    {
+      title: "Add S1",
+      labels: ["ready-for-agent"],
+      body: expect.stringMatching(/Build S1.*test -f src\/S1.js.*A note can have a priority/s),
+    },
+    { title: "Add S2", labels: ["ready-for-agent"], body: expect.stringContaining("Blocked by #1") },
+  ]);
+});
+
+test("a prototype: rounds on a draft that is never merged, a recorded choice, then tickets", async () => {
+  const again = {
+    when: "make it denser",
+    answer: { variants: ["grid", "dense"].map((name) => ({ name, idea: "Denser.", html: `<p>${name}</p>` })) },
+  };
+  const w = await stagesWorld([again, ...usualRules(STORIES)], { github: true, repo: { checks: ["false"] } });
+  let run = await w.start("screen", "prototype");
+  const { effect } = w.pendingOf(run);
+  expect(effect).toMatchObject({ kind: "open-pr", draft: true });
+  await w.json("approve", run.id);
+
+  await w.git("fetch", w.remote.gitDir, effect.branch);
+  expect(await w.git("diff", "--name-only", "main", "FETCH_HEAD")).toBe("prototype/screen.html");
+  const page = await w.git("show", "FETCH_HEAD:prototype/screen.html");
+  const sections = [...page.matchAll(/<section( hidden)?>/g)].map(([, hidden]) => ({ hidden: Boolean(hidden) }));
+  const listeners = {};
+  runInNewContext(/<script>(.*)<\/script>/s.exec(page)[1], {
+    document: { querySelectorAll: () => sections },
+    addEventListener: (name, listener) => Object.assign(listeners, { [name]: listener }),
+  });
+  const shown = ["a", "ArrowRight", "ArrowLeft", "ArrowLeft"].map((key) => {
+    listeners.keydown({ key });
+    return sections.flatMap(({ hidden }, index) => (hidden ? [] : index));
+  });
+  expect(shown).toEqual([[0], [1], [0], [2]]);
+
+  run = await w.agree(await w.json("answer", run.id, "make it denser"));
+  expect(run).toMatchObject({
+    status: "done",
+    checks: [],
+    report: { data: { signed: { choice: { round: 2, variant: 2, name: "dense" } } } },
+  });
+  expect(w.remote.pulls).toHaveLength(1);
+
+  const [pull] = w.remote.pulls;
+  pull.draft = false;
+  const target = { pull: pull.number, branch: effect.branch, commit: pull.headSha };
+  w.routine(
+    "land",
+    `import { mergePullRequest } from "sereno";
+    export default { name: "land", version: 1, execute: (run) => run.propose("m", { effect: mergePullRequest(${JSON.stringify(target)}), risk: "" }) };`,
+  );
+  const merging = await w.agree(await w.json("run", "land"));
+  expect(merging.proposals).toMatchObject([
+    { status: "stale", reason: expect.stringContaining("merges no prototype") },
+  ]);
+
+  const tickets = await w.agree(await w.work("tickets", "screen"));
+  expect(tickets.proposals).toMatchObject([{ status: "applied", effect: { kind: "create-issues" } }]);
+  expect(w.agent.calls().at(-1).prompt).toContain("<p>dense</p>");
+  expect(w.github.requestsTo("POST /repos/*/*/issues")[0].args.body).toContain("variant 2 (dense)");
+});
