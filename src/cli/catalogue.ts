@@ -11,6 +11,8 @@ const BUILT_IN = new Map<string, () => Promise<{ default: unknown }>>([
   ["review", () => import("../../routines/review/index.ts")],
   ["command", () => import("../../routines/command/index.ts")],
   ["task", () => import("../../routines/task/index.ts")],
+  ["queue", () => import("../../routines/queue/index.ts")],
+  ["retro", () => import("../../routines/retro/index.ts")],
 ]);
 
 const SOURCE = /^\.m?[jt]s$/;

@@ -123,9 +123,9 @@ export function isLookDue(queue: Queue): boolean {
   return !queue.idleSince || !nextLook || isWaitOver(queue.idleSince, nextLook);
 }
 
-/** A code names a cause that many runs share, so the next would fail too. */
+/** The cause lay outside the run, or has a code, which names one that many runs share. The next would fail too. */
 export function failedOnGround(ending: Ending | undefined): boolean {
-  return ending?.status === "failed" && ending.why?.code !== undefined;
+  return ending?.status === "failed" && (ending.cause ?? ending.why?.code) !== undefined;
 }
 
 /** Takes in how one of its runs ended. */
@@ -136,7 +136,7 @@ export function account(queue: Queue, id: string, ending: Ending): void {
   if (ending.status === "done") queue.failures = 0;
   if (ending.status !== "failed") return;
   queue.failures += 1;
-  if (failedOnGround(ending)) queue.halted ??= ending.why;
+  if (failedOnGround(ending)) queue.halted ??= ending.why && { ...ending.why, code: ending.why.code ?? id };
   else if (queue.failures >= MOST_FAILURES) {
     queue.halted ??= {
       message: `${plural(queue.failures, "run")} in a row failed. The last, ${id}: ${ending.why?.message}`,

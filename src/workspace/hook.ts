@@ -21,11 +21,18 @@ export async function prePushHook(clone: Clone, start: Start): Promise<string | 
   return `cd "$(git rev-parse --show-toplevel)" && echo "${refs}" | ${hook} origin origin`;
 }
 
+/** The user's `core.hooksPath`, and not the one with which the runner turns hooks off. */
+export async function hooksPathOf(clone: Clone): Promise<string | undefined> {
+  const settings = await clone.settings();
+  const [, path] = ["global", "local"].flatMap((scope) => settings.matching(/^core\.hookspath$/, scope)).at(-1) ?? [];
+  // Husky points git at its own wrappers, in `_`.
+  return path?.replace(/^~(?=\/)/, homedir()).replace(/^\.\/|\/_\/?$/g, "");
+}
+
 async function findHook(clone: Clone, start: Start): Promise<string | undefined> {
   const { local } = clone;
-  const configured = (await clone.settings()).get("core.hookspath")?.replace(/^~(?=\/)/, homedir());
-  // Husky points git at its own wrappers, in `_`.
-  const folder = local && configured && resolve(local.path, configured.replace(/\/_\/?$/, ""));
+  const configured = await hooksPathOf(clone);
+  const folder = local && configured && resolve(local.path, configured);
   const own = local && folder ? [relative(local.path, folder)] : [];
   for (const path of [...own, ...TRACKED]
     .map((name) => join(name, "pre-push"))

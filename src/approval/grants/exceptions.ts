@@ -1,15 +1,14 @@
 // What no grant covers. It is judged from git and the run's records, never from the routine's words.
-import * as z from "zod";
+
 import { clip } from "../../base/text.ts";
 import { cloneOf } from "../../github/connect.ts";
 import type { Context } from "../../store/home.ts";
 import type { StoredEffect } from "../../store/records/proposal.ts";
 import { changeAt, type RunRecords } from "../../views/records.ts";
+import { hooksPathOf } from "../../workspace/hook.ts";
 import { forkOf } from "../base-drift.ts";
 import { flagCheck, namesFlag } from "./flags.ts";
 import { protectedAmong } from "./protected.ts";
-
-const risky = z.object({ risky: z.literal(true) });
 
 /** Why a person must decide this effect, whatever has been granted. */
 export async function exceptionTo(
@@ -17,9 +16,9 @@ export async function exceptionTo(
   records: RunRecords,
   effect: StoredEffect,
 ): Promise<string | undefined> {
-  const { checkpoint, work } = records;
+  const { checkpoint, work, agents } = records;
   const { repo, start } = checkpoint;
-  if (work.steps.some(({ kind, result }) => kind === "agent" && risky.safeParse(result).success))
+  if (agents.flatMap((call) => [call, ...call.subAgents]).some(({ risky }) => risky))
     return "The router called this work risky.";
   const { commit } = effect;
   if (!commit || !start) return undefined;
@@ -28,7 +27,7 @@ export async function exceptionTo(
   const clone = cloneOf(context, repo);
   const tip = (await clone.fetchBranch(start, start.base)) ?? start.commit;
   const fork = await forkOf(clone, tip, commit);
-  const hooks = (await clone.settings()).get("core.hookspath")?.replace(/^\.\/|\/_$/g, "");
+  const hooks = await hooksPathOf(clone);
   const touched = protectedAmong(await clone.changedFiles(fork, commit), [
     ...(repo.protect ?? []),
     ...(hooks ? [hooks] : []),

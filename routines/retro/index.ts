@@ -1,0 +1,69 @@
+import { defineRoutine, type Look, type MergedPull, oneOrMany, plural, z } from "../../src/index.ts";
+import { gitHubOf } from "../queue/trust.ts";
+import { retrospect } from "./retrospect.ts";
+
+const text = z.string().trim().min(1);
+const MOST_BATCHES = 5;
+/** The routines whose runs open pull requests. */
+const BUILDERS = ["queue", "task", "stages", "review", "command"];
+
+/** The last pull request that a retro has read. Every report carries it on, since history is short. */
+const mark = z.object({ mergedAt: z.string(), number: z.int() });
+type Mark = z.infer<typeof mark>;
+
+export default defineRoutine({
+  name: "retro",
+  version: 1,
+  description: "After every ten merged pull requests, look for problems that repeat, and propose issues",
+  options: z.object({
+    every: z.int().min(2).max(50).default(10),
+    reviewers: oneOrMany(text).default([]),
+    labels: oneOrMany(text.max(50)).default([]),
+  }),
+  limits: { time: "1h", money: 10 },
+  async select(look, { every }) {
+    const through = lastMark(look);
+    const merged = (await gitHubOf(look).mergedPulls(through?.mergedAt)).filter(
+      ({ mergedAt, number }) => !through || mergedAt > through.mergedAt || number > through.number,
+    );
+    // The first retro does not go back through the repository's whole past.
+    const unread: Mark[] = (through ? merged : merged.slice(-every)).map(({ mergedAt, number }: MergedPull) => ({
+      mergedAt,
+      number,
+    }));
+    const count = Math.min(MOST_BATCHES, Math.floor(unread.length / every));
+    const batches = Array.from({ length: count }, (_, index) => unread.slice(index * every, (index + 1) * every));
+    const summary =
+      count > 0
+        ? `${plural(count * every, "merged pull request")} to look back on`
+        : `${unread.length} of ${every} pull requests merged since the last retro`;
+    return { summary, data: { through, batches } };
+  },
+  async execute(run, { reviewers, labels }) {
+    const { summary, data } = await run.select();
+    if (data.batches.length === 0) return run.report({ summary, data: { through: data.through } });
+    for (const [index, batch] of data.batches.entries()) {
+      const scope = run.scope(`batch-${index + 1}`);
+      const pulls = batch.map(({ number }) => number);
+      const runs = await scope.step("runs", () => runsBehind(run, pulls));
+      const subject = plural(pulls.length, "merged pull request");
+      await retrospect(scope, { subject, pulls, runs, reviewers, labels, data: { through: batch.at(-1) } });
+    }
+  },
+});
+
+function lastMark(look: Look): Mark | undefined {
+  for (const { reports } of look.history()) {
+    const found = z.object({ through: mark }).safeParse(reports.at(-1)?.data).data;
+    if (found) return found.through;
+  }
+  return undefined;
+}
+
+function runsBehind(look: Look, pulls: number[]): string[] {
+  return BUILDERS.flatMap((routine) => [...look.history(routine)])
+    .filter(({ proposals }) =>
+      proposals.some(({ effect, result }) => effect.commit && pulls.includes(result?.number ?? 0)),
+    )
+    .map(({ id }) => id);
+}
