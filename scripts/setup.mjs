@@ -39,6 +39,7 @@ function installPrograms(programs) {
 installPackages(root);
 if (process.argv.includes("--tests")) {
   installPackages(join(root, "test", "tools"));
+  installPackages(join(root, "test", "tools", "agents"));
   if (process.platform === "linux") {
     installPrograms({
       bwrap: "bubblewrap",

@@ -7,12 +7,14 @@ import { type Driver, type Ending, wholePrompt } from "./driver.ts";
 
 /** EX_TEMPFAIL of sysexits.h. */
 const TRY_LATER = 75;
+const NOT_FOUND = 127;
 const LONGEST_ANSWER = 1024 * 1024;
 
 /** Any program: the prompt on standard input, the answer on standard output. */
 export function commandDriver(command: string): Driver {
   return {
     name: "command",
+    about: command,
     models: { small: "small", middle: "middle", large: "large" },
     async take(turn) {
       const costFile = join(turn.folder, "cost");
@@ -46,6 +48,7 @@ function endingOf(exitCode: number | null, text: string, output: string): Ending
   const problem = new Problem(
     `The agent's command ${exitCode === null ? "was killed" : `exited ${exitCode}`}.\n${failingLines(output)}`.trim(),
     "Put that right, then run `sereno resume`.",
+    exitCode === NOT_FOUND ? { code: "agent-missing" } : {},
   );
   return { kind: "failed", problem };
 }

@@ -58,6 +58,8 @@ export interface TurnResult {
 /** All that sereno needs of a coding agent. */
 export interface Driver {
   name: string;
+  /** The program, and how it logs in. */
+  about: string;
   models: Models;
   take(turn: Turn): Promise<TurnResult>;
 }

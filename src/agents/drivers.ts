@@ -1,6 +1,6 @@
 import type { Driver, Setup } from "./driver.ts";
 
-/** The configured agent, with the owner's names for its models. */
+/** The configured agent, with the owner's names for its models. It throws if the program or its login is missing. */
 export async function driverOf(setup: Setup): Promise<Driver> {
   const driver = await load(setup);
   const { small, middle, large } = setup.settings.models;
@@ -12,7 +12,8 @@ export async function driverOf(setup: Setup): Promise<Driver> {
 }
 
 async function load(setup: Setup): Promise<Driver> {
-  const { command } = setup.settings;
+  const { command, use } = setup.settings;
   if (command) return (await import("./command.ts")).commandDriver(command);
-  throw new Error("Only `agent: { command }` is built so far.");
+  if (use === "codex") return (await import("./codex.ts")).codexDriver(setup);
+  return (await import("./claude.ts")).claudeDriver(setup);
 }

@@ -53,7 +53,7 @@ export async function converse<T>(sitting: Sitting, schema: z.ZodType<T>): Promi
 function overspent({ ledger, step }: Sitting): Problem {
   const { of, limit, left } = ledger.tightest();
   return new Problem(
-    `The agent of step ${step} was stopped: the ${of} has used ${dollars(limit - left)} of its ${dollars(limit)}.`,
+    `The agent of step ${step} was stopped: the ${of} has used ${dollars(limit - left)} of its ${dollars(Math.max(0, limit))}.`,
     `Limits are not refilled. Raise ${of === "run" ? "`limits: { money }` in sereno.yaml" : "that budget"}, and start over with \`sereno run --again\`.`,
   );
 }

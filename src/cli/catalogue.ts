@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join, parse } from "node:path";
 import { BadInput } from "../base/problem.ts";
 import { suggest } from "../base/validate.ts";
+import { markdownFiles } from "../config/markdown-routines.ts";
 import type { Routine } from "../engine/api.ts";
 import type { Catalogue } from "../engine/options.ts";
 import type { Home } from "../store/home.ts";
@@ -22,8 +23,9 @@ export function catalogueOf(home: Home): Catalogue {
   return async (name, place) => {
     const file = ownRoutineFile(home, name);
     if (file) return (await import("./user-routine.ts")).loadUserRoutine(file, name);
-    const load = BUILT_IN.get(name);
-    if (load) return (await load()).default as Routine;
+    // A Markdown file is the task routine under another name. Its text reaches the run as options.
+    const load = BUILT_IN.get(markdownFiles(home.path).has(name) ? "task" : name);
+    if (load) return { ...((await load()).default as Routine), name };
     const names = routineNames(home);
     throw new BadInput(
       `${place ? `${place}: there` : "There"} is no routine named "${name}".${suggest(name, names)}`,
@@ -37,7 +39,7 @@ export function ownRoutineFile(home: Home, name: string): string | undefined {
 }
 
 export function routineNames(home: Home): string[] {
-  return [...new Set([...BUILT_IN.keys(), ...ownRoutines(join(home.path, "routines")).keys()])];
+  return [...new Set([...BUILT_IN.keys(), ...ownRoutines(join(home.path, "routines")).keys(), ...markdownFiles(home.path).keys()])];
 }
 
 /** `NAME.ts`, or `NAME/index.ts`. */

@@ -52,9 +52,11 @@ export function makeProgram(): Command {
     "review",
     "review ~/code/app --dry-run",
     "command app --set command='uv lock --upgrade'",
+    'task app --goal "Add a priority to each note"',
   )
     .option("--dry-run", "only say what it would do")
     .option("--again", "start a successor to this period's run")
+    .option("--goal <text>", "what the task routine's agents are to do")
     .option("--no-sandbox", "run install scripts and checks with your own access")
     .option("--set <key=value>", "set one of the routine's options for this run", collect);
   const modes = ["dryRun", "status", "stop", "restart"];

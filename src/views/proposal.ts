@@ -3,6 +3,7 @@ import { shortCommit } from "../base/text.ts";
 import type { Checkpoint } from "../store/records/checkpoint.ts";
 import { isQuestion, type Proposal } from "../store/records/proposal.ts";
 import type { StoredReport } from "../store/records/work.ts";
+import { agentFacts } from "./agents.ts";
 import { describeOutcome } from "./decision.ts";
 import { describeChange, describeSandbox, proofBlocks } from "./proof.ts";
 import { changeAt, type RunRecords } from "./records.ts";
@@ -34,7 +35,7 @@ export function proposalBlocks(records: RunRecords, proposal: Proposal): Block[]
   return [
     ...body,
     ...missedBlocks(checkpoint),
-    { type: "facts", facts: [...runFacts(checkpoint), ...changeFacts(records, effect.commit)] },
+    { type: "facts", facts: [...runFacts(checkpoint), ...changeFacts(records, effect.commit), ...agentFacts(records)] },
     { type: "facts", facts: askFacts(proposal) },
   ];
 }

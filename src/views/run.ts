@@ -3,6 +3,7 @@ import { formatSpan } from "../base/time.ts";
 import type { Notice } from "../store/records/notice.ts";
 import { isBookkeeping, isQuestion } from "../store/records/proposal.ts";
 import { report as reportSchema, type Step, type StoredReport } from "../store/records/work.ts";
+import { agentBlocks, agentFacts } from "./agents.ts";
 import { describeOutcome } from "./decision.ts";
 import { askFacts, changeFacts, type Fact, findings, heading, missedBlocks, runFacts } from "./proposal.ts";
 import { latestCommit, type RunRecords } from "./records.ts";
@@ -26,10 +27,10 @@ export function runBlocks(records: RunRecords, { whole, unsavedFiles = [] }: Sho
     heading(checkpoint, report?.summary ?? checkpoint.routine),
     ...findings(records, report, commit),
     ...list("Residual risk", latest?.risk ?? []),
-    ...(whole ? (report?.details ?? []) : []),
+    ...(whole ? [...(report?.details ?? []), ...agentBlocks(records)] : []),
     ...missedBlocks(checkpoint),
     ...list("Changed, and not yet committed", unsavedFiles),
-    { type: "facts", facts: [...runFacts(checkpoint), ...changeFacts(records, commit), ...progressFacts(records)] },
+    { type: "facts", facts: [...runFacts(checkpoint), ...changeFacts(records, commit), ...agentFacts(records), ...progressFacts(records)] },
     ...proposals.map((proposal): Block => {
       const outcome: Fact[] = proposal.status === "pending" ? [] : [["Outcome", describeOutcome(proposal)]];
       return { type: "facts", facts: [...askFacts(proposal), ...outcome] };

@@ -7,6 +7,7 @@ import { isBookkeeping, type Proposal } from "../store/records/proposal.ts";
 import type { StoredReport } from "../store/records/work.ts";
 import type { RunStore } from "../store/run.ts";
 import type { Change, Check } from "../workspace/types.ts";
+import { type AgentSummary, summariseCall } from "./agents.ts";
 import { changesOf, type RunRecords, type RunStatus, statusOf } from "./records.ts";
 
 /** A run in a list. It needs only the small documents. */
@@ -32,6 +33,7 @@ export interface RunSummary extends RunRow {
   changes: Change[];
   setup: Check[];
   checks: Check[];
+  agents: AgentSummary[];
   notices: Notice[];
   limits: Checkpoint["limits"];
   spent: { timeMs: number; attempts: number };
@@ -83,6 +85,7 @@ export function summarise(records: RunRecords): RunSummary {
     changes: changesOf(records),
     setup: checks.filter(({ stage }) => stage === "setup"),
     checks: checks.filter(({ stage }) => stage === "check"),
+    agents: records.agents.map(summariseCall),
     notices: records.notices,
     limits,
     spent: { timeMs: records.spent.timeMs, attempts: records.spent.attempts },

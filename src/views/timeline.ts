@@ -1,6 +1,7 @@
 import { type Line, spansOf } from "../base/blocks.ts";
 import { shortCommit } from "../base/text.ts";
 import { isQuestion, type Proposal } from "../store/records/proposal.ts";
+import { describeCall, describeSubAgents } from "./agents.ts";
 import { describeDecision, describeResult } from "./decision.ts";
 import { describeChange, describeCheck } from "./proof.ts";
 import { changesOf, type RunRecords } from "./records.ts";
@@ -30,6 +31,12 @@ export function timeline(records: RunRecords): Moment[] {
       if (change)
         return [{ at: endedAt, text: `Step ${name} made ${shortCommit(change.commit)}, ${describeChange(change)}` }];
       return kind === "check" ? [] : [{ at: endedAt, text: `Step ${name} ended.` }];
+    }),
+    ...records.agents.flatMap((call) => {
+      const at = call.turns[0]?.startedAt;
+      const transcripts = call.turns.map(({ transcript }) => transcript).join(", ");
+      const texts = [`Agent ${describeCall(call)} Transcript: ${transcripts}.`, ...describeSubAgents(call)];
+      return at ? texts.map((text) => ({ at, text })) : [];
     }),
     ...work.checks.map((check) => ({
       at: check.startedAt,

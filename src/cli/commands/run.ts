@@ -14,6 +14,7 @@ export interface RunFlags extends Flags {
   dryRun?: boolean;
   again?: boolean;
   sandbox?: boolean;
+  goal?: string;
   set?: string[];
 }
 
@@ -21,7 +22,7 @@ export async function main(flags: RunFlags, name: string, repo: string | undefin
   const context = openContext(flags);
   const { home, config } = context;
   const routine = await catalogueOf(home)(name);
-  const job = withSettings(jobFor(config, withSandboxFlag(findRepo(config, repo), flags), name), flags.set ?? []);
+  const job = withSettings(jobFor(config, withSandboxFlag(findRepo(config, repo), flags), name), flags);
   checkSource(config, job);
   const plan = planRun(config, job, routine, new Date());
   if (flags.dryRun) return (await import("../dry-run.ts")).dryRun(flags, context, plan);
@@ -33,12 +34,15 @@ export async function main(flags: RunFlags, name: string, repo: string | undefin
   await (await import("../by-hand.ts")).runByHand(flags, context, plan);
 }
 
-function withSettings(job: Job, settings: string[]): Job {
-  const given = Object.fromEntries(settings.map(readSetting));
+function withSettings(job: Job, { set = [], goal }: RunFlags): Job {
+  const given = { ...Object.fromEntries(set.map(readSetting)), ...(goal !== undefined && { goal }) };
+  // What was written for the configured goal says nothing about another.
+  const isForOldGoal = (key: string): boolean => goal !== undefined && ["criteria", "stop", "title", "owns"].includes(key);
+  const kept = Object.fromEntries(Object.entries(job.options).filter(([key]) => !isForOldGoal(key)));
   const isListed = (key: unknown): boolean => String(key) in job.options && !(String(key) in given);
   return {
     ...job,
-    options: { ...job.options, ...given },
+    options: { ...kept, ...given },
     locate: (path) => (isListed(path[0]) ? job.locate(path) : "The routine's options"),
   };
 }

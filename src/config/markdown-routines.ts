@@ -1,0 +1,43 @@
+// A job in one file of the home's routines/: front matter, then the goal.
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import { readTextFile } from "../base/files.ts";
+import { BadInput } from "../base/problem.ts";
+import { type Locate, suggest, validate } from "../base/validate.ts";
+import { parseYaml } from "../base/yaml.ts";
+import { oneOrMany, routineEntry } from "./schema.ts";
+
+export interface MarkdownRoutine {
+  /** The repositories on which it is a job without being listed in sereno.yaml. */
+  repos: string[];
+  /** What sereno.yaml would hold for it. */
+  entry: z.infer<typeof routineEntry>;
+  locate: Locate;
+}
+
+const REMEDY = "Correct that line. docs/task.md shows a whole Markdown routine.";
+
+/** By name. */
+export function markdownFiles(home: string): Map<string, string> {
+  const folder = join(home, "routines");
+  const names = (existsSync(folder) ? readdirSync(folder) : []).filter((name) => /^[a-z][a-z0-9-]*\.md$/.test(name));
+  return new Map(names.map((name) => [name.slice(0, -".md".length), join(folder, name)]));
+}
+
+export function readMarkdownRoutine(path: string, known: string[]): MarkdownRoutine {
+  const text = (readTextFile(path) ?? "").replace(/\r\n?/g, "\n");
+  const [whole = "", front = ""] = /^\s*---[ \t]*\n(|[\s\S]*?\n)---[ \t]*(?:\n|$)/.exec(text) ?? [];
+  if (!whole && /^\s*---/.test(text)) throw new BadInput(`${path}:1: the front matter has no closing ---.`, REMEDY);
+  // Blank lines in the place of the opening, so that a fault is named by its line in the file.
+  const { value, locate } = parseYaml(whole.slice(0, whole.indexOf("---")) + `\n${front}`, path);
+  const { repos = [], ...entry } = validate(routineEntry.extend({ repos: oneOrMany(z.string()).optional() }), value ?? {}, locate, REMEDY);
+  const goal = text.slice(whole.length).trim();
+  if (!goal) throw new BadInput(`${path} has no goal.`, "Write it below the front matter.");
+  const stranger = repos.find((name) => !known.includes(name));
+  if (stranger)
+    throw new BadInput(`${locate(["repos"])}: sereno.yaml has no repository "${stranger}".${suggest(stranger, known)}`, REMEDY);
+  // With one repository there is no doubt where a schedule applies.
+  if (entry.schedule && entry.schedule !== "manual" && repos.length === 0 && known.length === 1) repos.push(...known);
+  return { repos, entry: { ...entry, goal }, locate };
+}
