@@ -18,7 +18,10 @@ const result = z.object({
   total_cost_usd: z.number().optional(),
   modelUsage: z.record(z.string(), z.unknown()).default({}),
 });
-const event = z.union([z.object({ type: z.literal("system"), subtype: z.literal("init"), session_id: z.uuid() }), result]);
+const event = z.union([
+  z.object({ type: z.literal("system"), subtype: z.literal("init"), session_id: z.uuid() }),
+  result,
+]);
 const spawning = z.object({ tool_input: z.looseObject({ description: z.string().default(""), prompt: z.string() }) });
 
 const POST_INPUT =
@@ -72,7 +75,9 @@ export function claudeDriver(setup: Setup): Driver {
 function flags({ settings: { mcp } }: Setup, turn: Turn, { url }: Gateway): string[] {
   const tools = ["Bash", "Read", "Grep", "Glob", "Agent", ...(turn.isReadOnly ? [] : ["Edit", "Write"])];
   const listed = Object.entries(mcp).flatMap(([name, server]) => server.tools.map((tool) => `mcp__${name}__${tool}`));
-  const mcpServers = Object.fromEntries(Object.keys(mcp).map((name) => [name, { type: "http", url: `${url}/mcp/${name}` }]));
+  const mcpServers = Object.fromEntries(
+    Object.keys(mcp).map((name) => [name, { type: "http", url: `${url}/mcp/${name}` }]),
+  );
   const command = [process.execPath, "-e", POST_INPUT, `${url}/hook`].map(shellWord).join(" ");
   const hooks = turn.routeSubAgent ? { PreToolUse: [{ matcher: "Agent", hooks: [{ type: "command", command }] }] } : {};
   const allowance = turn.allowance();

@@ -11,7 +11,10 @@ import { codexLogin, findProgram, type Login } from "./login.ts";
 
 const event = z.discriminatedUnion("type", [
   z.object({ type: z.literal("thread.started"), thread_id: z.uuid() }),
-  z.object({ type: z.literal("item.completed"), item: z.object({ type: z.literal("agent_message"), text: z.string() }) }),
+  z.object({
+    type: z.literal("item.completed"),
+    item: z.object({ type: z.literal("agent_message"), text: z.string() }),
+  }),
   z.object({ type: z.literal("turn.completed") }),
   z.object({ type: z.literal("turn.failed"), error: z.object({ message: z.string() }) }),
 ]);
@@ -48,13 +51,16 @@ export function codexDriver(setup: Setup): Driver {
     });
     // Codex reports tokens, and never a cost.
     if (exitCode === 0 && heard.isComplete) return { ending: { kind: "answered", text: heard.text }, cost: null };
-    return { ending: endingOfFailure("Codex", login, gateway.refusal, heard.error || failingLines(output)), cost: null };
+    return {
+      ending: endingOfFailure("Codex", login, gateway.refusal, heard.error || failingLines(output)),
+      cost: null,
+    };
   }
 
   return {
     name: "codex",
     about: `${program.file}, ${kind}`,
-    models: { small: "SMALL", middle: "MIDDLE", large: "gpt-6.3-astra" },
+    models: { small: "gpt-6-luna", middle: "gpt-6.2-sol", large: "gpt-6.3-astra" },
     take(turn) {
       const login = codexLogin(setup);
       const services = { login, paths: /^\/responses(\/compact)?$/ };
@@ -64,7 +70,10 @@ export function codexDriver(setup: Setup): Driver {
 }
 
 function configOf({ settings: { mcp } }: Setup, turn: Turn, { url }: Gateway): object {
-  const servers = Object.keys(mcp).map((name) => [name, { url: `${url}/mcp/${name}`, default_tools_approval_mode: "approve" }]);
+  const servers = Object.keys(mcp).map((name) => [
+    name,
+    { url: `${url}/mcp/${name}`, default_tools_approval_mode: "approve" },
+  ]);
   return {
     model_provider: "sereno",
     model_providers: {

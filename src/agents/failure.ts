@@ -17,7 +17,9 @@ export function endingOfFailure(name: string, login: Login, refusal: Refusal | u
   const service = new URL(login.url).host;
   if (refusal?.kind === "overspent") return refusal;
   if (refusal?.kind === "unreachable")
-    return failed(new Outage(`${service} could not be reached: ${asProblem(refusal.error).message}`, { cause: refusal.error }));
+    return failed(
+      new Outage(`${service} could not be reached: ${asProblem(refusal.error).message}`, { cause: refusal.error }),
+    );
   if (!refusal) {
     const remedy = "`sereno logs` has its transcript, and `sereno resume` lets it go on.";
     return failed(new Problem(`${name} ended without an answer.\n${clip(scrub(said), 1_500)}`.trim(), remedy));

@@ -33,11 +33,19 @@ export interface Services {
   hook?: (input: unknown) => Promise<object>;
 }
 
-const NOT_PASSED = /^(host|connection|keep-alive|content-length|transfer-encoding|expect|upgrade|accept-encoding|authorization|x-api-key)$/;
+const NOT_PASSED =
+  /^(host|connection|keep-alive|content-length|transfer-encoding|expect|upgrade|accept-encoding|authorization|x-api-key)$/;
 
-export async function withGateway<T>(setup: Setup, turn: Turn, services: Services, work: (gateway: Gateway) => Promise<T>): Promise<T> {
+export async function withGateway<T>(
+  setup: Setup,
+  turn: Turn,
+  services: Services,
+  work: (gateway: Gateway) => Promise<T>,
+): Promise<T> {
   const secret = randomBytes(16).toString("hex");
-  const servers = new Map(Object.entries(setup.settings.mcp).map(([name, entry]) => [`/mcp/${name}`, new McpServer(entry, setup.home)]));
+  const servers = new Map(
+    Object.entries(setup.settings.mcp).map(([name, entry]) => [`/mcp/${name}`, new McpServer(entry, setup.home)]),
+  );
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
     const [, given, path = "", query = ""] = /^\/(\w+)([^?]*)(.*)$/.exec(request.url ?? "") ?? [];
@@ -74,7 +82,11 @@ interface Passage {
   credentials: Record<string, string>;
 }
 
-async function forward({ setup, turn, gateway, url, credentials }: Passage, request: IncomingMessage, response: ServerResponse): Promise<void> {
+async function forward(
+  { setup, turn, gateway, url, credentials }: Passage,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
   const sent = await buffer(request);
   if (turn.allowance() <= 0) {
     gateway.refusal = { kind: "overspent" };

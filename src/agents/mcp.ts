@@ -56,7 +56,11 @@ export class McpServer {
       if (isAllowed) this.#write(`${JSON.stringify(request)}\n`);
       return undefined;
     }
-    const refusal = (text: string): object => ({ jsonrpc: "2.0", id: request.id, error: { code: -32601, message: text } });
+    const refusal = (text: string): object => ({
+      jsonrpc: "2.0",
+      id: request.id,
+      error: { code: -32601, message: text },
+    });
     if (!isAllowed) return refusal("The owner has not listed that.");
     const reply = this.#hasEnded ? undefined : await this.#ask(request);
     if (!reply) return refusal("The server has ended.");

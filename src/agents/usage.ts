@@ -26,15 +26,18 @@ export function meterReply(given: Price | undefined): (line: string) => number {
   let model = "";
   const seen = { input: 0, output: 0 };
   return (line) => {
-    const parsed = line.includes('"usage"') && event.safeParse(parseJson(line.replace(/^data:/, ""))).data;
+    const parsed = line.includes('"usage"') ? event.safeParse(parseJson(line.replace(/^data:/, ""))).data : undefined;
     const found = parsed && (parsed.message ?? parsed.response ?? parsed);
-    if (!found || !found.usage) return 0;
+    if (!found?.usage) return 0;
     model = found.model ?? model;
     const price = given ?? PRICES.find(([family]) => model.includes(family))?.[1] ?? DEAREST;
     const { input_tokens, output_tokens, cache_read_input_tokens, cache_creation_input_tokens } = found.usage;
     const cached = found.usage.input_tokens_details?.cached_tokens ?? 0;
     const input =
-      input_tokens - cached + (cached + cache_read_input_tokens) * CACHE.read + cache_creation_input_tokens * CACHE.write;
+      input_tokens -
+      cached +
+      (cached + cache_read_input_tokens) * CACHE.read +
+      cache_creation_input_tokens * CACHE.write;
     const more = { input: Math.max(0, input - seen.input), output: Math.max(0, output_tokens - seen.output) };
     seen.input += more.input;
     seen.output += more.output;

@@ -39,7 +39,13 @@ export function ownRoutineFile(home: Home, name: string): string | undefined {
 }
 
 export function routineNames(home: Home): string[] {
-  return [...new Set([...BUILT_IN.keys(), ...ownRoutines(join(home.path, "routines")).keys(), ...markdownFiles(home.path).keys()])];
+  return [
+    ...new Set([
+      ...BUILT_IN.keys(),
+      ...ownRoutines(join(home.path, "routines")).keys(),
+      ...markdownFiles(home.path).keys(),
+    ]),
+  ];
 }
 
 /** `NAME.ts`, or `NAME/index.ts`. */

@@ -6,6 +6,7 @@ import { BadInput } from "../base/problem.ts";
 import { registerSecret } from "../base/scrub.ts";
 import { type Locate, validate } from "../base/validate.ts";
 import { parseYaml, type YamlFile } from "../base/yaml.ts";
+import { checkPlaced, type MarkdownRoutine, markdownFiles, readMarkdownRoutine } from "./markdown-routines.ts";
 import { identityOf, resolveRepo } from "./repo.ts";
 import { type ConfigFile, configFile, type Limits, MANUAL, NIGHTLY, type Repo, type RepoKeys } from "./schema.ts";
 import { readSecrets, type Secrets } from "./secrets.ts";
@@ -33,6 +34,7 @@ export interface Config extends Omit<ConfigFile, "repos" | "timezone"> {
   timezone: string;
   repos: Repo[];
   jobs: Job[];
+  markdown: Map<string, MarkdownRoutine>;
   secrets: Secrets;
   locate: Locate;
 }
@@ -49,6 +51,9 @@ export function loadConfig(home: string, draft?: string): Config {
     timezone: file.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC",
     repos: [],
     jobs: [],
+    markdown: new Map(
+      [...markdownFiles(home)].map(([name, md]) => [name, readMarkdownRoutine(md, Object.keys(file.repos))]),
+    ),
     secrets: readSecrets(home),
     locate,
   };
@@ -65,10 +70,13 @@ export function loadConfig(home: string, draft?: string): Config {
     names.set(identityOf(repo), name);
     config.repos.push(repo);
     const listed = keys.routines ?? file.defaults.routines ?? { review: {} };
-    for (const routine of Object.keys({ ...file.defaults.routines, ...listed })) {
+    const placed = [...config.markdown].flatMap(([routine, { repos }]) => (repos.includes(name) ? [routine] : []));
+    for (const routine of new Set([...Object.keys({ ...file.defaults.routines, ...listed }), ...placed])) {
       config.jobs.push(makeJob(config, repo, routine, keys.routines, NIGHTLY));
     }
   }
+  for (const [name, found] of config.markdown)
+    checkPlaced(found, config.jobs.filter(({ routine }) => routine === name).length);
   return config;
 }
 
@@ -98,8 +106,11 @@ export function jobFor(config: Config, repo: Repo, routine: string): Job {
 
 function makeJob(config: Config, repo: Repo, routine: string, own: RepoKeys["routines"], usualSchedule: string): Job {
   const shared = config.defaults.routines?.[routine];
-  const { schedule: given, expiresIn, limits = {}, ...options } = { ...shared, ...own?.[routine] };
-  const schedule = given ?? (SPENDS_MONEY.includes(routine) && !options.goal ? MANUAL : usualSchedule);
+  const markdown = config.markdown.get(routine);
+  const listed = { ...shared, ...own?.[routine] };
+  const { schedule: given, expiresIn, limits = {}, ...options } = { ...markdown?.entry, ...listed };
+  const isOnlyOptions = SPENDS_MONEY.includes(routine) && !options.goal;
+  const schedule = isOnlyOptions || usualSchedule === MANUAL ? (listed.schedule ?? MANUAL) : (given ?? usualSchedule);
   const isShared = ([key]: readonly PropertyKey[]): boolean =>
     shared !== undefined && (!own?.[routine] || (String(key) in shared && !(String(key) in own[routine])));
   return {
@@ -110,7 +121,9 @@ function makeJob(config: Config, repo: Repo, routine: string, own: RepoKeys["rou
     limits,
     options,
     locate: (path) =>
-      config.locate([...(isShared(path) ? ["defaults"] : ["repos", repo.name]), "routines", routine, ...path]),
+      markdown && !(String(path[0]) in listed)
+        ? markdown.locate(path)
+        : config.locate([...(isShared(path) ? ["defaults"] : ["repos", repo.name]), "routines", routine, ...path]),
   };
 }
 

@@ -6,7 +6,7 @@ import { readTextFile } from "../base/files.ts";
 import { BadInput } from "../base/problem.ts";
 import { type Locate, suggest, validate } from "../base/validate.ts";
 import { parseYaml } from "../base/yaml.ts";
-import { oneOrMany, routineEntry } from "./schema.ts";
+import { MANUAL, oneOrMany, routineEntry } from "./schema.ts";
 
 export interface MarkdownRoutine {
   /** The repositories on which it is a job without being listed in sereno.yaml. */
@@ -18,11 +18,13 @@ export interface MarkdownRoutine {
 
 const REMEDY = "Correct that line. docs/task.md shows a whole Markdown routine.";
 
-/** By name. */
+/** By name. One beside a routine's source is its manual. */
 export function markdownFiles(home: string): Map<string, string> {
   const folder = join(home, "routines");
-  const names = (existsSync(folder) ? readdirSync(folder) : []).filter((name) => /^[a-z][a-z0-9-]*\.md$/.test(name));
-  return new Map(names.map((name) => [name.slice(0, -".md".length), join(folder, name)]));
+  const files = existsSync(folder) ? readdirSync(folder) : [];
+  const names = files.flatMap((file) => /^([a-z][a-z0-9-]*)\.md$/.exec(file)?.[1] ?? []);
+  const hasSource = (name: string): boolean => files.some((file) => file.replace(/\.m?[jt]s$/, "") === name);
+  return new Map(names.filter((name) => !hasSource(name)).map((name) => [name, join(folder, `${name}.md`)]));
 }
 
 export function readMarkdownRoutine(path: string, known: string[]): MarkdownRoutine {
@@ -30,14 +32,29 @@ export function readMarkdownRoutine(path: string, known: string[]): MarkdownRout
   const [whole = "", front = ""] = /^\s*---[ \t]*\n(|[\s\S]*?\n)---[ \t]*(?:\n|$)/.exec(text) ?? [];
   if (!whole && /^\s*---/.test(text)) throw new BadInput(`${path}:1: the front matter has no closing ---.`, REMEDY);
   // Blank lines in the place of the opening, so that a fault is named by its line in the file.
-  const { value, locate } = parseYaml(whole.slice(0, whole.indexOf("---")) + `\n${front}`, path);
-  const { repos = [], ...entry } = validate(routineEntry.extend({ repos: oneOrMany(z.string()).optional() }), value ?? {}, locate, REMEDY);
+  const { value, locate } = parseYaml(`${whole.slice(0, whole.indexOf("---"))}\n${front}`, path);
+  const { repos = [], ...entry } = validate(
+    routineEntry.extend({ repos: oneOrMany(z.string()).optional() }),
+    value ?? {},
+    locate,
+    REMEDY,
+  );
   const goal = text.slice(whole.length).trim();
   if (!goal) throw new BadInput(`${path} has no goal.`, "Write it below the front matter.");
   const stranger = repos.find((name) => !known.includes(name));
   if (stranger)
-    throw new BadInput(`${locate(["repos"])}: sereno.yaml has no repository "${stranger}".${suggest(stranger, known)}`, REMEDY);
-  // With one repository there is no doubt where a schedule applies.
-  if (entry.schedule && entry.schedule !== "manual" && repos.length === 0 && known.length === 1) repos.push(...known);
+    throw new BadInput(
+      `${locate(["repos"])}: sereno.yaml has no repository "${stranger}".${suggest(stranger, known)}`,
+      REMEDY,
+    );
   return { repos, entry: { ...entry, goal }, locate };
+}
+
+/** A schedule that applies nowhere would be a night missed in silence. */
+export function checkPlaced({ entry, locate }: MarkdownRoutine, jobs: number): void {
+  if (jobs > 0 || !entry.schedule || entry.schedule === MANUAL) return;
+  throw new BadInput(
+    `${locate(["schedule"])}: there is a schedule, but no repository to run on.`,
+    "Add `repos: [NAME]` to the front matter.",
+  );
 }

@@ -41,12 +41,16 @@ const check = z.preprocess(
   z.strictObject({ run: text, resource: text.optional() }),
 );
 
-const routineEntry = z.looseObject({ schedule: text.optional(), expiresIn: duration.optional() });
-
 export const limits = z.strictObject({
   time: duration.optional(),
   money: z.number().positive().optional(),
   attempts: z.int().min(1).optional(),
+});
+
+export const routineEntry = z.looseObject({
+  schedule: text.optional(),
+  expiresIn: duration.optional(),
+  limits: limits.optional(),
 });
 
 export const repoKeys = z.strictObject({
@@ -86,7 +90,7 @@ export const repoKeys = z.strictObject({
   routines: z
     .record(
       z.string().regex(/^[a-z][a-z0-9-]*$/, "is not a routine's name: use small letters, digits and -"),
-      routineEntry.extend({ limits: limits.optional() }),
+      routineEntry,
     )
     .optional(),
 });

@@ -49,5 +49,8 @@ export function agentFacts({ agents, checkpoint }: RunRecords): [string, Line][]
 }
 
 export function agentBlocks({ agents }: RunRecords): Block[] {
-  return list("Agents' calls", agents.flatMap((call) => [describeCall(call), ...describeSubAgents(call)]));
+  return list(
+    "Agents' calls",
+    agents.flatMap((call) => [describeCall(call), ...describeSubAgents(call)]),
+  );
 }

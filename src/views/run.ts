@@ -30,7 +30,15 @@ export function runBlocks(records: RunRecords, { whole, unsavedFiles = [] }: Sho
     ...(whole ? [...(report?.details ?? []), ...agentBlocks(records)] : []),
     ...missedBlocks(checkpoint),
     ...list("Changed, and not yet committed", unsavedFiles),
-    { type: "facts", facts: [...runFacts(checkpoint), ...changeFacts(records, commit), ...agentFacts(records), ...progressFacts(records)] },
+    {
+      type: "facts",
+      facts: [
+        ...runFacts(checkpoint),
+        ...changeFacts(records, commit),
+        ...agentFacts(records),
+        ...progressFacts(records),
+      ],
+    },
     ...proposals.map((proposal): Block => {
       const outcome: Fact[] = proposal.status === "pending" ? [] : [["Outcome", describeOutcome(proposal)]];
       return { type: "facts", facts: [...askFacts(proposal), ...outcome] };

@@ -37,7 +37,8 @@ export async function main(flags: RunFlags, name: string, repo: string | undefin
 function withSettings(job: Job, { set = [], goal }: RunFlags): Job {
   const given = { ...Object.fromEntries(set.map(readSetting)), ...(goal !== undefined && { goal }) };
   // What was written for the configured goal says nothing about another.
-  const isForOldGoal = (key: string): boolean => goal !== undefined && ["criteria", "stop", "title", "owns"].includes(key);
+  const isForOldGoal = (key: string): boolean =>
+    goal !== undefined && ["criteria", "stop", "title", "owns"].includes(key);
   const kept = Object.fromEntries(Object.entries(job.options).filter(([key]) => !isForOldGoal(key)));
   const isListed = (key: unknown): boolean => String(key) in job.options && !(String(key) in given);
   return {
