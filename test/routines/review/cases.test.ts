@@ -26,7 +26,7 @@ test("cases 1 and 3: an alias stays one, and an override moves with its dependen
 
 test("case 2: only the catalog and the lockfile change", async () => {
   const files = { "pnpm-workspace.yaml": "catalog:\n  a: 1.0.0\n" };
-  const world = await site({ dependencies: { a: "catalog:" } }, { a: minor }, { files, manager: "pnpm" });
+  const world = await site({ dependencies: { a: "catalog:" } }, { a: minor }, { files, manager: "pnpm12" });
   const run = await approved(world);
   expect(await changedBy(world, run)).toBe("pnpm-lock.yaml\npnpm-workspace.yaml");
   expect(await world.fileOf(run, "pnpm-workspace.yaml")).toBe("catalog:\n  a: 1.1.0\n");
@@ -69,7 +69,7 @@ test("cases 9 and 10: files keep their form, and an entry that npm rewrites is l
 });
 
 test("case 11: a rejected update comes back only as a newer version", async () => {
-  const world = await site({ dependencies: { a: "^1.0.0", b: "^1.0.0" } }, { a: minor, b: minor });
+  const world = await site({ dependencies: { a: "^1.0.0", b: "^1.0.0" } }, { a: minor, b: minor }, { manager: "bun" });
   await world.decide("reject", await world.night());
   expect(await world.night()).toMatchObject({ status: "done", proposals: [], notices: [] });
   world.registry.setPackage("a", published("1.0.0", "1.1.0", "1.2.0"));

@@ -7,7 +7,7 @@ test("a month of nights repeats no question, and is silent when nothing is new",
   const names = ["a", "b", "c", "d"];
   const catalogue = Object.fromEntries(names.map((name) => [name, published("1.0.0")]));
   const dependencies = Object.fromEntries(names.map((name) => [name, "^1.0.0"]));
-  const settings = { bad: [["c@1.1.0"]], github: true, slack: true, review: { merge: "ask" } };
+  const settings = { manager: "bun", bad: [["c@1.1.0"]], github: true, slack: true, review: { merge: "ask" } };
   const world = await site({ dependencies }, catalogue, settings);
   const { remote, registry, slack } = world;
   const release = (name, version, advisories = undefined) => {

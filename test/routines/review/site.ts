@@ -3,9 +3,8 @@ import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect } from "vitest";
-import { world as makeWorld, ROOT, write } from "../../support/index.ts";
-
-const PNPM = join(ROOT, "test/tools/node_modules/pnpm10/bin/pnpm.cjs");
+import { world as makeWorld, write } from "../../support/index.ts";
+import { TOOLS } from "../../workspace/packages/fixtures.ts";
 
 /** Fails if every package of one of the combinations is installed, or at the runs listed in `flakes`. */
 const check = (bad, flakes, log) => `const fs = require("node:fs");
@@ -21,6 +20,7 @@ process.exitCode = fault || ${JSON.stringify(flakes)}.includes(fs.statSync(${JSO
 
 /**
  * The lockfile has the first version of each package in the catalogue, since the others are published after it is made.
+ * Where the manager is not the point, `manager: "bun"` saves most of a test's time.
  * `edit` may rewrite the files before they are committed.
  */
 export async function site(manifest, catalogue, more = {}) {
@@ -39,12 +39,10 @@ export async function site(manifest, catalogue, more = {}) {
   };
   write(log, "");
   for (const [path, text] of Object.entries(files)) write(join(draft, path), text);
-  symlinkSync(PNPM, join(world.bin, "pnpm"));
-  const [lockfile, ...flags] =
-    manager === "npm"
-      ? ["package-lock.json", "--package-lock-only", "--no-audit"]
-      : ["pnpm-lock.yaml", "--lockfile-only"];
-  await execa(manager, ["install", ...flags], { cwd: draft, env: { ...world.env, HOME: draft }, extendEnv: false });
+  const { command, file, lockfile, lock } = TOOLS[manager];
+  if (manager !== "npm") symlinkSync(file, join(world.bin, command));
+  const env = { ...world.env, HOME: draft, npm_config_audit: "false" };
+  await execa(file, ["install", ...lock], { cwd: draft, env, extendEnv: false });
   const committed = edit({ ...files, [lockfile]: readFileSync(join(draft, lockfile), "utf8") });
   await (github ? world.remote.commit("main", committed) : world.commit(committed));
   for (const [name, pkg] of Object.entries(catalogue)) world.registry.setPackage(name, pkg);

@@ -4,7 +4,11 @@ import { moves, published, reasonsFor } from "./world.ts";
 
 const minor = published("1.0.0", "1.1.0");
 const three = (more) =>
-  site({ dependencies: { a: "^1.0.0", b: "^1.0.0", c: "^1.0.0" } }, { a: minor, b: minor, c: minor }, more);
+  site(
+    { dependencies: { a: "^1.0.0", b: "^1.0.0", c: "^1.0.0" } },
+    { a: minor, b: minor, c: minor },
+    { ...more, manager: "bun" },
+  );
 
 test("a culprit is left out with its failing lines, after three runs", async () => {
   const world = await three({ bad: [["b@1.1.0"]] });

@@ -34,6 +34,7 @@ export const TOOLS = {
   ]),
   bun: tool("bun", native("@oven", "bin/bun"), "bun", "bun.lock", ["--lockfile-only", "--ignore-scripts"]),
 };
+export const SANDBOX = { sandbox: "on" };
 export const EVERY = Object.keys(TOOLS);
 export const THREE_DAYS_AGO = new Date(Date.now() - 3 * 86_400_000);
 export const YOUNG = { time: new Date(Date.now() - 3_600_000).toISOString() };
@@ -127,9 +128,9 @@ export async function makeProject(name, catalogue, manifest, options = {}) {
   return { source, root, registry };
 }
 
-/** The project in a sandboxed workspace. */
+/** The project in a workspace. The sandbox is slow to start, so a test asks for it where it could matter. */
 export async function open({ source }, settings = {}) {
-  const opened = await makeWorkspace(source, { sandbox: "on", ...settings });
+  const opened = await makeWorkspace(source, settings);
   const { workspace, clone, start, repo } = opened;
   const project = await readProject(clone.snapshot(start.commit), repo);
   const move = async (...moves) => {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { Outage } from "../../../src/base/problem.ts";
 import { tempDir } from "../fixtures.ts";
-import { EVERY, isolate, json, lock, makeProject, open, TOOLS, to, versions, YOUNG } from "./fixtures.ts";
+import { EVERY, isolate, json, lock, makeProject, open, SANDBOX, TOOLS, to, versions, YOUNG } from "./fixtures.ts";
 
 isolate();
 
@@ -41,7 +41,7 @@ describe.each(EVERY)("%s", (name) => {
       ...(command === "pnpm" && { "pnpm-workspace.yaml": "packages:\n  - packages/*\n" }),
     };
     const made = await makeProject(name, catalogue, root("^1.0.0", "^1.0.0"), { files });
-    const { project, move, check } = await open(made);
+    const { project, move, check } = await open(made, SANDBOX);
     expect(project.dependencies.map(({ key, name, locked }) => `${key} ${name} ${locked}`)).toEqual(
       ["a a", "old lib", "still still", "wide wide", "a a", "@scope/b @scope/b"].map((pair) => `${pair} 1.0.0`),
     );
@@ -160,7 +160,7 @@ describe.each(EVERY)("%s", (name) => {
     const catalogue = { "@corp/secret": { token, ...versions(["1.0.0", spec], ["1.1.0", spec]) } };
     const made = await makeProject(name, catalogue, manifest, { files, prepare });
     process.env.CORP_TOKEN = token;
-    const { move, check } = await open(made);
+    const { move, check } = await open(made, SANDBOX);
     const { result, change } = await move(to("@corp/secret", "1.1.0"));
     expect(result.lines).toBeUndefined();
 
@@ -173,23 +173,34 @@ describe.each(EVERY)("%s", (name) => {
     expect((await check(checks, change.commit)).failure).toBeUndefined();
   });
 
-  // Both Yarns fail by themselves.
-  test.skipIf(command === "yarn")("an optional package that cannot be fetched is an outage, not a pass", async () => {
-    const made = await makeProject(name, { a: THREE }, { optionalDependencies: { a: "^1.0.0" } });
-    const { check } = await open(made, { sandbox: "off" });
-    made.registry.faults.add({ on: /tgz$/, fault: { status: 503 } });
-    await expect(check(["true"])).rejects.toBeInstanceOf(Outage);
-  });
-
   // One kind each: outage.test.ts has what every manager prints for the others.
   const fault = { npm: { status: 503 }, pnpm10: "down", pnpm12: { status: 502 } }[name] ?? { retryAfter: 3600 };
-  test(`takes a registry that answers ${JSON.stringify(fault)} for an outage`, async () => {
-    const made = await makeProject(name, { a: THREE }, { dependencies: { a: "^1.0.0" } });
+  test(`waits out ${JSON.stringify(fault)}, then moves one copy of a transitive package and leaves the other`, async () => {
+    const catalogue = {
+      a: versions(["1.0.0", needs({ t: "^1.0.0" })]),
+      b: versions(["1.0.0", needs({ t: "^0.9.0" })]),
+      t: versions("0.9.0", "1.0.0", "1.1.0", "1.2.0"),
+      extra: THREE,
+    };
+    const manifest = { dependencies: { a: "1.0.0", b: "1.0.0" }, optionalDependencies: { extra: "1.0.0" } };
+    const made = await makeProject(name, catalogue, manifest);
     const { move, check } = await open(made);
-    made.registry.faults.add({ on: "*", fault });
-    const results = await Promise.all(
-      [move(to("a", "1.1.0")), check(["true"])].map((work) => work.catch((error) => error)),
-    );
+    const { faults } = made.registry;
+    const moveOne = () => move(to("t", "1.1.0", { transitive: true }));
+
+    faults.add({ on: "*", fault });
+    const results = await Promise.all([moveOne(), check(["true"])].map((work) => work.catch((error) => error)));
     expect(results).toEqual([expect.any(Outage), expect.any(Outage)]);
+
+    // Most managers leave out an optional package that they cannot fetch, and exit with 0.
+    faults.clear();
+    faults.add({ on: /extra.*tgz$/, fault });
+    await expect(check(["true"])).rejects.toBeInstanceOf(Outage);
+
+    faults.clear();
+    const { result, change, locked } = await moveOne();
+    expect(result.lines).toBeUndefined();
+    expect(locked).toEqual(["a@1.0.0", "b@1.0.0", "extra@1.0.0", "t@0.9.0", "t@1.1.0"]);
+    expect(change.files).toEqual([lockfile]);
   });
 });

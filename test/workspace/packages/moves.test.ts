@@ -4,7 +4,7 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { commit, listen, writeFiles } from "../fixtures.ts";
-import { EVERY, isolate, json, makeProject, open, TOOLS, to, versions } from "./fixtures.ts";
+import { isolate, json, makeProject, open, SANDBOX, TOOLS, to, versions } from "./fixtures.ts";
 
 isolate();
 
@@ -30,19 +30,6 @@ test.each([
   expect(change.files.sort()).toEqual([file, TOOLS[name].lockfile].sort());
   expect(await text(file)).toBe(readFileSync(join(made.root, file), "utf8").replaceAll("1.0.0", "1.1.0"));
   expect((await check(["true"], change.commit)).failure).toBeUndefined();
-});
-
-test.each(EVERY)("%s moves one copy of a transitive package and leaves the other", async (name) => {
-  const catalogue = {
-    a: needing({ t: "^1.0.0" }),
-    b: needing({ t: "^0.9.0" }),
-    t: versions("0.9.0", "1.0.0", "1.1.0", "1.2.0"),
-  };
-  const { move } = await open(await makeProject(name, catalogue, { dependencies: { a: "1.0.0", b: "1.0.0" } }));
-  const { result, change, locked } = await move(to("t", "1.1.0", { transitive: true }));
-  expect(result.lines).toBeUndefined();
-  expect(locked).toEqual(["a@1.0.0", "b@1.0.0", "t@0.9.0", "t@1.1.0"]);
-  expect(change.files).toEqual([TOOLS[name].lockfile]);
 });
 
 test.each(["npm", "pnpm12"])("%s leaves an override written as $a", async (name) => {
@@ -126,7 +113,7 @@ test.each(["pnpm10", "pnpm12"])("%s's pnpmfile shapes the lockfile, and never se
     { files: { ".pnpmfile.cjs": pnpmfile } },
   );
   writeFiles(process.env.HOME, { ".npmrc": `${made.registry.url.slice("http:".length)}:_authToken=private-token` });
-  const { move, check } = await open(made);
+  const { move, check } = await open(made, SANDBOX);
   const { result, change, text, locked } = await move(to("a", "1.1.0"));
   expect(result.lines).toBeUndefined();
   expect(locked).toEqual(["a@1.1.0", "added@1.0.0"]);
@@ -145,7 +132,7 @@ test("npm runs the scripts of dependencies, workspaces and the root once each, i
     { workspaces: ["member"], scripts, dependencies: { a: "1" } },
     { files },
   );
-  const { workspace, show } = await open(made);
+  const { workspace, show } = await open(made, SANDBOX);
   const change = await workspace.change("list", "List", (tree) => tree.exec("xargs < order.txt > seen.txt"));
   expect(await show(change, "seen.txt")).toBe("dependency member postinstall prepare postprepare\n");
 });
