@@ -1,5 +1,6 @@
 import { digest } from "../../base/digest.ts";
 import { string } from "./data.ts";
+import { PUBLIC_REGISTRY } from "./npmrc.ts";
 import type { LockedPackage } from "./types.ts";
 
 /** Gathers a lockfile's entries. Copies of one version, in several folders or with other peers, become one package. */
@@ -35,4 +36,14 @@ export function lockedPackages<Entry extends { name: string; version: string; ra
 
 export function isVersion(text: string | undefined): text is string {
   return text !== undefined && /^\d+\.\d+\.\d+[\w.+-]*$/.test(text);
+}
+
+/**
+ * A lockfile that has its packages from the public registry keeps to the name it uses for it, which may be Yarn's.
+ * The address of this machine's mirror is nobody else's business, and CI could not reach it.
+ */
+export function keepPublic(text: string, original: string, registry: string): string {
+  const [alias] = /https:\/\/\w+\.yarnpkg\.com\//.exec(original) ?? [];
+  const usual = original.includes(PUBLIC_REGISTRY) ? PUBLIC_REGISTRY : alias;
+  return usual && !original.includes(registry) ? text.replaceAll(registry, usual) : text;
 }

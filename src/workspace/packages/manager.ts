@@ -105,6 +105,8 @@ export interface Edit {
 export interface Job {
   layout: Layout;
   declared: Declarations;
+  /** The default registry's URL. */
+  registry: string;
   moves: Move[];
   edits: Edit[];
   /** Overrides that force the transitive moves. Each selector matches the uses whose range allows the new version. */

@@ -85,6 +85,7 @@ async function apply(tree: Tree, start: Survey, moves: Move[], before: Date | un
       await manager.move({
         layout,
         declared,
+        registry: connection.registryFor("").url,
         moves,
         edits,
         pins: Object.fromEntries(moves.filter((move) => move.transitive).map(({ name, to }) => [`${name}@${to}`, to])),

@@ -3,6 +3,7 @@ import { createServer, request } from "node:http";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
+import { PUBLIC_REGISTRY } from "../../../src/workspace/packages/npmrc.ts";
 import { commit, listen, writeFiles } from "../fixtures.ts";
 import { isolate, json, makeProject, open, SANDBOX, TOOLS, to, versions } from "./fixtures.ts";
 
@@ -158,6 +159,16 @@ test("a lockfile with no addresses keeps none, and its second install asks the r
   made.registry.faults.add({ on: "*", fault: "down" });
   const checks = ["test -d node_modules/@scope/a", "git diff --exit-code"];
   expect((await check(checks, change.commit)).failure).toBeUndefined();
+});
+
+test("a lockfile with the public registry's addresses does not get the mirror's", async () => {
+  const prepare = (root, { url }) => {
+    const lock = readFileSync(join(root, "package-lock.json"), "utf8");
+    writeFiles(root, { "package-lock.json": lock.replaceAll(url, PUBLIC_REGISTRY) });
+  };
+  const made = await makeProject("npm", { a: THREE }, { dependencies: { a: "1.0.0" } }, { prepare });
+  const { text } = await (await open(made)).move(to("a", "1.1.0"));
+  expect(await text("package-lock.json")).toContain(`"${PUBLIC_REGISTRY}a/-/a-1.1.0.tgz"`);
 });
 
 /** A proxy that takes every request to the registry on `port`. */

@@ -4,6 +4,7 @@ import { timestamp } from "../../../base/time.ts";
 import { string, type Table, table } from "../data.ts";
 import { LOGS } from "../download.ts";
 import { parseJson, withEntries } from "../json.ts";
+import { keepPublic } from "../locked.ts";
 import type { Job, Manager } from "../manager.ts";
 import { MANIFEST, overridesIn, workspacePatterns } from "../manifest.ts";
 import type { Connection } from "../registries.ts";
@@ -90,7 +91,8 @@ async function move(job: Job): Promise<void> {
       const ranges = table(entry[place.path[0] ?? ""]);
       if (ranges[place.key] === pinned) ranges[place.key] = final;
     }
-    return JSON.stringify(lock, null, /^[ \t]+/m.exec(originalText)?.[0]);
+    const written = JSON.stringify(lock, null, /^[ \t]+/m.exec(originalText)?.[0]);
+    return keepPublic(written, originalText, job.registry);
   });
 }
 

@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { HOME } from "../download.ts";
+import { keepPublic } from "../locked.ts";
 import type { Manager } from "../manager.ts";
 import { MANIFEST, overridesIn, workspacePatterns } from "../manifest.ts";
-import { PUBLIC_REGISTRY, settingsFiles } from "../npmrc.ts";
+import { settingsFiles } from "../npmrc.ts";
 import { isConnectionKey } from "../settings.ts";
 import { moveWithYarn, parseYarnLock, YARN_LOCK } from "./yarn-lock.ts";
 
@@ -48,11 +49,8 @@ export const manager: Manager = {
   }),
   async move(job) {
     await moveWithYarn(job, { argv: [...INSTALL, "--ignore-scripts"] });
-    // Yarn's default is its own name for the public registry. A lockfile that uses only that name keeps to it.
     const original = (await job.layout.text(YARN_LOCK)) ?? "";
-    const [alias] = /https:\/\/\w+\.yarnpkg\.com\//.exec(original) ?? [];
-    if (alias && !original.includes(PUBLIC_REGISTRY))
-      await job.editLock((text) => text.replaceAll(PUBLIC_REGISTRY, alias));
+    await job.editLock((text) => keepPublic(text, original, job.registry));
   },
 };
 
