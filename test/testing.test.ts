@@ -84,6 +84,11 @@ test("holds are released, the user's tokens stay out, and nothing is left", asyn
   expect(existsSync(report.data.source)).toBe(false);
 });
 
+test("no real agent is called unless the test names one", async () => {
+  const asking = routine((run) => run.agent("look", { role: "read-only", prompt: "Look.", answer: z.object({}) }));
+  expect((await runRoutine(asking)).error.message).toContain("This test has no agent");
+});
+
 test("a fault in the test throws, and a fault in the routine is the run's", async () => {
   const broken = routine(() => Promise.reject(new Error("It broke.")), {
     options: z.object({ size: z.int().default(1) }),

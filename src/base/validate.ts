@@ -12,7 +12,7 @@ export function validate<T>(schema: z.ZodType<T>, value: unknown, locate: Locate
   if (result.success) return result.data;
   const issues = result.error.issues.flatMap(mostSpecific);
   const reread = issues.reduce(asMeant, value);
-  if (reread !== value) return validate(schema, reread, locate, remedy);
+  if (!Object.is(reread, value)) return validate(schema, reread, locate, remedy);
   const faults = issues.map((issue) => {
     const path = issue.code === "unrecognized_keys" ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path;
     return `${locate(path)}: ${path.length > 0 ? path.join(".") : "it"} ${issue.message}`;
@@ -34,7 +34,7 @@ function asMeant(value: unknown, issue: z.core.$ZodIssue): unknown {
     if (key === undefined) return typeof item === "string" ? readAs(issue.expected, item) : item;
     if (typeof item !== "object" || item === null) return item;
     const child = reread(Reflect.get(item, key), rest);
-    return child === Reflect.get(item, key)
+    return Object.is(child, Reflect.get(item, key))
       ? item
       : Object.assign(Array.isArray(item) ? [...item] : { ...item }, { [key]: child });
   };

@@ -60,6 +60,8 @@ export interface Testbed {
 
 const REMEDY = "Correct the test.";
 const OWNER = { name: "owner", email: "owner@sereno.invalid" };
+/** A test must not spend the user's money unless it says so. */
+const NO_AGENT = "echo 'This test has no agent: name one in config.agent.' >&2; exit 1";
 const paths = z.record(z.string().regex(/^(?!\/|(.*\/)?\.\.(\/|$))/, "must be a path in the repository"), z.string());
 
 export async function openTestbed({ files = {}, now, ...settings }: TestbedSetup = {}): Promise<Testbed> {
@@ -128,6 +130,7 @@ function makeHome(path: string, source: string, { repo, config }: TestbedSetup):
     owner: OWNER.name,
     timezone: "UTC",
     defaults: { sandbox: "off", commit },
+    agent: { command: NO_AGENT, router: "off" },
     ...config,
     repos: { app: { ...repo, source } },
   };

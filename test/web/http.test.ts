@@ -80,6 +80,10 @@ test("only the link's holder gets in, and a decision counts only for what was sh
     exitCode: 1,
     stderr: expect.stringContaining("in use"),
   });
+  expect(await w.sereno("web", "--port", "any")).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining("a number"),
+  });
   child.kill("SIGINT");
   expect((await child).exitCode).toBe(0);
 });
@@ -113,6 +117,7 @@ test("the inbox and the calendar show failures, missed nights, and runs by hand"
   w.travel(3 * DAY);
   expect(marksIn((await get("nights")).text, "app")).toEqual(["done, nothing applied", "missed", "missed", "missed"]);
   expect((await get()).text).toContain("app: no command run since it was due");
+  await w.commit({ "README.md": "A later day.\n" });
   await w.sereno("tick");
   expect(marksIn((await get("nights")).text, "app").slice(1)).toEqual(["missed", "missed", "waits for you"]);
   w.travel(13 * DAY);
