@@ -6,6 +6,7 @@ import { declined, forget, pullOf, tell, withoutNamed } from "./nights/memory.ts
 import { leftOutBy } from "./nights/revision.ts";
 import type { Options } from "./options.ts";
 import { brokenReport, trialReport } from "./report/trial.ts";
+import { commitMessage } from "./trial/apply.ts";
 import { inspect } from "./trial/inspect.ts";
 import { type Blamed, readBack, setAside, withCulprits } from "./trial/outcome.ts";
 import { type Failure, Trials } from "./trial/trials.ts";
@@ -24,16 +25,21 @@ export async function execute(run: Run<ReviewData>, options: Options): Promise<v
   for (let round = 1; ; round++) {
     const verdict = await trials.search(data.updates);
     if ("broken" in verdict) return reportBroken(run, { ...chosen, data }, verdict.broken);
-    const blamed = withCulprits(data, verdict.culprits, run.now.toISOString());
+    const repair = await trials.repair(data.updates, verdict.culprits);
+    const culprits = verdict.culprits.filter(({ failure }) => !repair?.proven || failure.refused);
+    const blamed = withCulprits(data, culprits, run.now.toISOString());
     const isNews = blamed.isNews || (round === 1 && chosen.notify);
-    story.culprits.push(...verdict.culprits);
+    story.culprits.push(...culprits);
     data = blamed.data;
 
-    const proven = trials.provenOf(data.updates);
+    const proven = repair?.proven ?? trials.provenOf(data.updates);
     if (!proven) {
       // With nothing to refresh it with, the pull request is left to its owner.
       const memory = follow ? declined(data.memory, follow) : data.memory;
-      return run.report({ ...trialReport({ ...data, memory }, { ...story, remark, churn: [] }), notify: isNews });
+      return run.report({
+        ...trialReport({ ...data, memory }, { ...story, remark, repair, churn: [] }),
+        notify: isNews,
+      });
     }
     const { updates, advisories } = data;
     const { change } = proven;
@@ -43,15 +49,18 @@ export async function execute(run: Run<ReviewData>, options: Options): Promise<v
     const shown = readBack(data, found);
     // A question that is only renewed sends no message, so news needs one of its own.
     const notify = isNews && round === 1 && (await run.step("renewed", () => wasOffered(run, change.commit)));
-    await run.report({ ...trialReport(shown, { ...story, remark, churn: found.churn }), notify });
+    await run.report({ ...trialReport(shown, { ...story, remark, repair, churn: found.churn }), notify });
 
     const flaky = verdict.flaky ? [`"${verdict.flaky.command}" failed once and then passed, so it may be flaky.`] : [];
     const { pull } = follow ?? {};
     const outcome = await run.propose(round === 1 ? "pr" : `pr-${round}`, {
-      risk: [...flaky, ...found.risks],
+      risk: [...flaky, ...(repair?.risks ?? []), ...found.risks],
       ...(pull
         ? { effect: pushCommit(change, { pull: pull.number, branch: pull.branch, expected: pull.commit }) }
-        : { effect: openPullRequest(change), revise: exampleNote(data) }),
+        : {
+            effect: openPullRequest(change, repair?.proven && { title: commitMessage(updates).split("\n")[0] ?? "" }),
+            revise: exampleNote(data),
+          }),
     });
     if (outcome.status === "revised") {
       ({ data, remark } = revised(data, outcome, run.now));

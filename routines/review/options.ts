@@ -45,6 +45,7 @@ export const options = z.strictObject({
   groups: z.record(pattern, group).default({}),
   afterUpdate: oneOrMany(pattern).default([]),
   retry: z.preprocess((value) => (typeof value === "string" ? value.split(",") : value), patterns).default([]),
+  repair: z.boolean().default(false),
   merge: z.enum(["never", "ask"]).default("never"),
   osv: osv.prefault({}),
 });

@@ -1,4 +1,5 @@
 import type { Block, Change, Effort, Line, Proof } from "../../src/index.ts";
+import type { Claim } from "./answers.ts";
 
 /** What must hold when the work is done. With a `check`, that command proves it. */
 export type Criterion = string | { text: string; check?: string | undefined };
@@ -25,6 +26,8 @@ export interface Brief extends ModelChoice {
   merge?: { commit: string } | undefined;
   /** What to do to `from`: a revision's note, or review comments. */
   note?: string | undefined;
+  /** The claims of the build that this one revises. With them, the whole change since the start is judged afresh. */
+  revises?: Claim[] | undefined;
   /** The commit's message. Default: the goal's first line. */
   message?: string | undefined;
   /** Whether an explorer divides the work first. Default: yes, unless there is a `note`, `merge` or `owns`. */
@@ -82,6 +85,7 @@ export interface Built {
   answers: { question: string; answer: string }[];
   /** The workers' own account. It proves nothing. */
   said: string;
+  claims: Claim[];
   proof: Proof | undefined;
   failure: GateFailure | undefined;
   review: Review | undefined;

@@ -3,7 +3,7 @@ import { reviewed } from "./answers.ts";
 import type { Brief, Built, Review } from "./brief.ts";
 import { Crew } from "./crew.ts";
 import { type Asked, type Draft, firstDraft, nextDraft } from "./draft.ts";
-import { type Gated, inGateOrder, runGates, tellingChecks } from "./gates.ts";
+import { type Gated, gateCommands, runGates, tellingChecks } from "./gates.ts";
 import { handoff, judgeCriteria } from "./handoff.ts";
 import { contextOf, reviewerPart } from "./prompts.ts";
 import { editRisks, otherRisks } from "./risks.ts";
@@ -25,7 +25,7 @@ interface Reached extends Gated {
  * It throws if an agent's step fails: a path it does not own, no usable answer, a limit.
  */
 export async function build(run: Run, brief: Brief): Promise<Built> {
-  const checks = inGateOrder(await run.plannedChecks("planned-checks"));
+  const checks = await gateCommands(run);
   const context = await run.step("context", () => contextOf(brief, [...checks, ...(brief.checks ?? [])]));
   const crew = new Crew(run, brief, context);
   const { status, draft, question, proof, failure, review } = await work(run, crew, brief, checks);
@@ -36,7 +36,7 @@ export async function build(run: Run, brief: Brief): Promise<Built> {
   const files = change ? (await run.diff(brief.merge ?? run.start, change)).files : [];
   const risky = crew.results.some((result) => result.risky);
   const found = {
-    ...{ status, change, question, proof, failure, review, risky },
+    ...{ status, change, question, proof, failure, review, risky, claims },
     answers: crew.answers,
     said: draft?.said ?? "",
     criteria: change ? judgeCriteria(brief, { changed: files.map(({ path }) => path), claims, proof, telling }) : [],
@@ -58,7 +58,8 @@ async function work(run: Run, crew: Crew, brief: Brief, checks: string[]): Promi
       return { status: "unchanged", draft: { ...draft, change: undefined } };
 
     const gated = await runGates(run.scope(`gates-${round}`), brief, checks, change, claims);
-    const review: Review | undefined = gated.failure ? undefined : await reviewOf(crew, brief, draft, diff, round);
+    const whole = brief.revises ? await run.diff(run.start, change) : diff;
+    const review: Review | undefined = gated.failure ? undefined : await reviewOf(crew, brief, draft, whole, round);
     const setback = gated.failure ?? (review?.approved === false ? review : undefined);
     if (!setback) return { status: "built", draft, ...gated, review };
     if (round > (brief.retries ?? RETRIES)) return { status: review ? "refused" : "failed", draft, ...gated, review };

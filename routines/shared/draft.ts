@@ -70,7 +70,9 @@ export async function firstDraft(run: Run, crew: Crew, brief: Brief): Promise<Dr
     const origin = { from: change, merge: part, parents };
     change = change ? await run.change(`join-${index}`, message, () => {}, origin) : part;
   }
-  return { change, map, owns: workers.flatMap(({ owns }) => owns), ...accountOf(results) };
+  const { claims, ...account } = accountOf(results);
+  const standing = (brief.revises ?? []).filter((old) => !claims.some(({ criterion }) => criterion === old.criterion));
+  return { change, map, owns: workers.flatMap(({ owns }) => owns), claims: [...standing, ...claims], ...account };
 }
 
 /** One worker, who owns all that the workers owned, puts a setback right. */

@@ -1,4 +1,5 @@
-import type { Change, Proof, Run } from "../../src/index.ts";
+import { parse } from "jsonc-parser";
+import { type Change, decodeText, type Proof, type Run, z } from "../../src/index.ts";
 import { type Claim, claimsAbout } from "./answers.ts";
 import { type Brief, criteriaOf, type GateFailure } from "./brief.ts";
 
@@ -7,14 +8,28 @@ export interface Gated {
   failure?: GateFailure | undefined;
 }
 
+const FORMAT_CHECK = /^((format|fmt|prettier)[:-]check|(check|lint)[:-](format|fmt|prettier))$/;
+
 function gateOf(command: string): "format" | "lint" | "tests" {
   if (/\b(tests?|pytest|vitest|jest|mocha|rspec|e2e)\b/.test(command)) return "tests";
   return /\b(format|fmt|gofmt|prettier)\b/.test(command) ? "format" : "lint";
 }
 
-/** Format first and tests last. What lies between, such as a build, keeps the owner's order. */
-export function inGateOrder(commands: string[]): string[] {
+/** The repository's checks: format first and tests last. What lies between, such as a build, keeps the owner's order. */
+export async function gateCommands(run: Run): Promise<string[]> {
+  const planned = await run.plannedChecks("planned-checks");
+  const commands = [...planned, ...(run.repo.checks ? [] : await formatScript(run, planned))];
   return ["format", "lint", "tests"].flatMap((gate) => commands.filter((command) => gateOf(command) === gate));
+}
+
+/** An update cannot spoil the layout, so the usual checks leave it out. An agent can. */
+async function formatScript({ snapshot, repo }: Run, [usual]: string[]): Promise<string[]> {
+  const manifest = await snapshot.read(`${repo.folder ?? "."}/package.json`);
+  const { scripts } =
+    z.object({ scripts: z.record(z.string(), z.unknown()) }).safeParse(manifest && parse(decodeText(manifest))).data ??
+    {};
+  const name = Object.keys(scripts ?? {}).find((script) => FORMAT_CHECK.test(script));
+  return name ? [`${usual?.split(" ")[0] ?? "npm"} run ${name}`] : [];
 }
 
 /** Secrets, format, the answer's schema, lint, tests: as far as the first failure. */
@@ -44,7 +59,9 @@ export async function tellingChecks(run: Run, brief: Brief, claims: Claim[]): Pr
   const named = claims.flatMap(({ criterion, check }) => (criteria[criterion - 1]?.check ? [] : check?.trim() || []));
   const telling: string[] = [];
   for (const [index, command] of [...new Set(named)].entries()) {
-    const { failure } = await run.check(`without-${index + 1}`, brief.from ?? run.start, [command]);
+    const { failure } = await run.check(`without-${index + 1}`, (brief.revises ? undefined : brief.from) ?? run.start, [
+      command,
+    ]);
     if (failure?.stage === "check") telling.push(command);
   }
   return telling;

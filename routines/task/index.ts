@@ -72,6 +72,7 @@ function revised(brief: Brief, standing: Built, latest: Built, note: string): Br
   return {
     ...brief,
     from: standing.change,
+    revises: standing.claims,
     note,
     message: titleOf(note),
     background: history.filter(Boolean).join("\n\n"),

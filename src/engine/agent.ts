@@ -81,7 +81,7 @@ export class Agents {
     const driver = await driverOf(this.#setup);
     const ledger = new Ledger(store, step, call.budget);
     const desk = `a${digest(step).slice(0, 10)}`;
-    const folder = realPath(join(store.folder, "agents", desk));
+    const folder = realPath(join(store.sessionDir, desk));
     this.#rules ??= repositoryRules(look.snapshot, look.repo.folder);
     const [rules] = await Promise.all([
       this.#rules,

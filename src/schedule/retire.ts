@@ -20,7 +20,7 @@ export async function retire(context: Context, run: RunStore): Promise<void> {
     hasToldAll(context, run);
   if (!isOver()) return;
   const checkpoint = run.checkpoint.read();
-  await Promise.all([home.workDir(run), tempDirOf(run)].map(removeScratch));
+  await Promise.all([home.workDir(run), tempDirOf(run), run.sessionDir].map(removeScratch));
   // A later run that ends well and reaches its reader shows that the trouble has passed.
   const wentWell =
     !checkpoint.ending?.tell &&

@@ -45,6 +45,11 @@ export class RunStore {
     return new Document(`${this.folder}/work.json`, work, { empty: () => ({ steps: [], checks: [] }) });
   }
 
+  /** Where agents keep the sessions of unfinished calls. */
+  get sessionDir(): string {
+    return `${this.folder}/agents`;
+  }
+
   get agents(): Document<CallRecord[]> {
     return new Document(`${this.folder}/agents.json`, agentCalls, { empty: () => [] });
   }

@@ -12,7 +12,7 @@ export type Move = (
   tokens?: number;
 };
 
-/** The first script whose `when` is in the request plays: its nth move answers a conversation that has had n replies. */
+/** The first script whose `when` is in the request plays: its nth move answers a conversation that has had n tool calls. */
 export interface Script {
   when: string;
   /** The last move repeats. */
@@ -24,8 +24,7 @@ export async function startModel(scripts: Script[] = []) {
   const { origin, controls, close } = await startServer((call) => {
     const isClaude = call.route === "POST /v1/messages";
     if (!isClaude && call.route !== "POST /v1/responses") return json({}, 404);
-    const history = (call.args.messages ?? call.args.input) as { role?: string; type?: string }[];
-    const had = history.filter(({ role, type }) => role === "assistant" || type === "function_call").length;
+    const had = call.text.match(/"type":"(tool_use|function_call)"/g)?.length ?? 0;
     const script = scripts.find(({ when }) => call.text.includes(JSON.stringify(when).slice(1, -1)));
     const move = script?.moves[Math.min(had, script.moves.length - 1)];
     if (!move)

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import * as z from "zod";
+import { agentCalls } from "../../src/store/records/agent.ts";
 import { checkpoint, spent } from "../../src/store/records/checkpoint.ts";
 import { format, pauses, series } from "../../src/store/records/home.ts";
 import { alerts, morning, notices } from "../../src/store/records/notice.ts";
@@ -10,6 +11,7 @@ const documents = {
   format,
   checkpoint,
   work,
+  agents: agentCalls,
   spent,
   report: storedReport,
   proposals,

@@ -47,6 +47,7 @@ for (const [path, text] of Object.entries(write)) {
   else fs.writeFileSync(fill(path), fill(text));
 }
 if (run) execSync(fill(run), { stdio: ["ignore", 2, 2] });
+if (hold) fs.writeFileSync(join(folder, `${hold}.reached`), "");
 while (hold && !fs.existsSync(join(folder, hold))) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);
 if (cost !== null) fs.writeFileSync(process.env.SERENO_COST_FILE, String(cost));
 console.log(print ?? JSON.stringify({ ...USUAL[part], ...answer }));

@@ -1,5 +1,5 @@
 // A quick `command` agent for end-to-end tests, driven by rules.
-import { mkdtempSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
@@ -20,7 +20,7 @@ export interface Rule {
   write?: Record<string, string | null>;
   /** A shell line, run in the worktree. */
   run?: string;
-  /** After its edits, it waits for `release` of this name. */
+  /** After its edits, it waits for `release` of this name. Needs the sandbox off. */
   hold?: string;
   /** Laid over the part's usual answer. */
   answer?: object;
@@ -76,6 +76,7 @@ export function scriptAgent(rules: Rule[] = []) {
         .split("\n")
         .slice(0, -1)
         .map((line) => JSON.parse(line)),
+    isHolding: (name: string) => existsSync(join(folder, `${name}.reached`)),
     release: (name: string) => write(join(folder, name), ""),
   };
 }

@@ -16,10 +16,14 @@ export interface Story {
   churn: string[];
   /** Said first, such as what a revision did. */
   remark?: Line | undefined;
+  repair?: { blocks: Block[] } | undefined;
 }
 
 /** What the checks showed: the updates that passed together, and those that were left out. */
-export function trialReport(data: ReviewData, { chosen, repo, culprits, churn, remark }: Story): Report<ReviewData> {
+export function trialReport(
+  data: ReviewData,
+  { chosen, repo, culprits, churn, remark, repair }: Story,
+): Report<ReviewData> {
   const passed = updateBlocks("Updates", data.updates, "fixes");
   const rest = leftAlone(data, repo);
   const evidence = culprits.map((culprit, i) =>
@@ -30,6 +34,7 @@ export function trialReport(data: ReviewData, { chosen, repo, culprits, churn, r
     blocks: [
       ...(remark ? [{ type: "text", text: remark } as const] : []),
       ...passed.blocks,
+      ...(repair?.blocks ?? []),
       ...bounded(
         "Left out",
         culprits.map((culprit) => `${someOf(culprit.unit.map(moveOf))} ${faultOf(culprit)}`),

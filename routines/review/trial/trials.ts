@@ -14,6 +14,8 @@ import { idOf, someOf } from "../names.ts";
 import type { Options } from "../options.ts";
 import { applyUpdates, commitMessage, REFUSED } from "./apply.ts";
 import { findCulprits, type Verdict } from "./culprits.ts";
+import type { Blamed } from "./outcome.ts";
+import type { Repair } from "./repair.ts";
 
 export interface Failure {
   command: string;
@@ -33,6 +35,7 @@ export class Trials {
   readonly #options: Options;
   readonly #changes = new Map<string, Change | Failure>();
   readonly #proven = new Map<string, Proven>();
+  readonly #repairs = new Map<string, Repair>();
   readonly #checks = new Map<string, number>();
 
   constructor(run: Run, options: Options) {
@@ -42,6 +45,21 @@ export class Trials {
 
   search(updates: Update[]): Promise<Verdict<Update[], Failure>> {
     return findCulprits(unitsOf(updates), (units) => this.#test(units.flat()), suspectsOf);
+  }
+
+  /** With `repair`, has an agent adapt the code to the culprits among `updates`. One that was refused has no change to mend. */
+  async repair(updates: Update[], culprits: Blamed[]): Promise<Repair | undefined> {
+    const breaking = culprits.filter(({ failure }) => !failure.refused);
+    if (!this.#options.repair || breaking.length === 0) return undefined;
+    const refused = culprits.flatMap(({ unit, failure }) => (failure.refused ? unit : []));
+    const wanted = updates.filter((update) => !refused.includes(update));
+    const change = await this.#change(wanted);
+    if ("refused" in change) return undefined;
+    const { repair } = await import("./repair.ts");
+    const scope = this.#run.scope(`repair-${shortCommit(change.commit)}`);
+    const made = this.#repairs.get(change.commit) ?? (await repair(scope, change, breaking));
+    this.#repairs.set(change.commit, made);
+    return made;
   }
 
   /** The change of a set that has passed. */

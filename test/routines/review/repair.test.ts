@@ -1,0 +1,41 @@
+import { expect, test } from "vitest";
+import { scriptAgent } from "../../support/agent.ts";
+import { world } from "../../support/index.ts";
+
+const catalogue = {
+  calm: { versions: { "1.0.0": {}, "1.0.1": {} } },
+  moved: { versions: { "1.0.0": {}, "1.1.0": {} } },
+};
+
+async function night(rule) {
+  const agent = scriptAgent([{ part: "worker", ...rule }]);
+  const w = await world({
+    catalogue,
+    dependencies: { calm: "1.0.0", moved: "1.0.0" },
+    files: { "written-for.txt": "1.0.0" },
+    repo: {
+      checks: ['grep -F "$(cat written-for.txt)" node_modules/moved/package.json'],
+      routines: { review: { repair: true, osv: "off" } },
+    },
+    config: { agent: agent.config },
+  });
+  const run = await w.json("run", "review", "app");
+  return { w, run, names: run.report.data.updates.map(({ name }) => name), shown: (await w.sereno("show")).stdout };
+}
+
+test("an agent adapts the code to a breaking update, in a commit that is shown apart", async () => {
+  const { w, run, names, shown } = await night({ write: { "written-for.txt": "1.1.0" } });
+  expect(names.sort()).toEqual(["calm", "moved"]);
+  expect(shown).toMatch(/Repaired by an agent.*It changes written-for\.txt.*The agent's part.*\+1\.1\.0/s);
+  await w.sereno("approve", run.id);
+  const { branch, commit } = run.proposals[0].effect;
+  expect(run.checks).toContainEqual(expect.objectContaining({ commit, exitCode: 0 }));
+  const files = await w.git("log", "--format=%%", "--name-only", `main..${branch}`);
+  expect(files.split(/\n+/)).toEqual(["%", "written-for.txt", "%", "package-lock.json", "package.json"]);
+});
+
+test("a repair that touches package.json is dropped, and the other updates go ahead", async () => {
+  const { names, shown } = await night({ write: { "written-for.txt": "1.1.0" }, run: "echo >> package.json" });
+  expect(names).toEqual(["calm"]);
+  expect(shown).toContain("Not repaired: the agent changed package.json");
+});
