@@ -1,5 +1,5 @@
 // Commands that only look, on a new home and on a very old one.
-import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { parse, stringify } from "yaml";
 import { type World, write } from "../test/support/world.ts";
@@ -66,7 +66,7 @@ export function home(settings: Settings): Promise<string> {
   });
 }
 
-/** `old` and `wide` share their state, and differ in how many of its repositories the config lists. */
+/** `old` and `wide` share their runs, and differ in how many of its repositories the config lists. */
 async function makeHomes(world: World): Promise<Record<"young" | "old" | "wide", string>> {
   await world.sereno("tick");
   await world.sereno("approve", (await world.json("show")).id);
@@ -82,6 +82,9 @@ async function makeHomes(world: World): Promise<Record<"young" | "old" | "wide",
   const homes = { young: configure("young", 1), old: configure("old", 1), wide: configure("wide", REPOSITORIES) };
   fillHome(homes.young, 100, world.home);
   fillHome(homes.wide, 100_000 / REPOSITORIES, world.home);
-  symlinkSync(join(homes.wide, "state"), join(homes.old, "state"));
+  mkdirSync(join(homes.old, "state"));
+  for (const name of readdirSync(join(homes.wide, "state")))
+    symlinkSync(join(homes.wide, "state", name), join(homes.old, "state", name));
+  for (const path of Object.values(homes)) await world.sereno("--home", path, "tick");
   return homes;
 }
