@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import * as z from "zod";
 import { agentCalls } from "../../src/store/records/agent.ts";
 import { checkpoint, spent } from "../../src/store/records/checkpoint.ts";
-import { format, pauses, series } from "../../src/store/records/home.ts";
+import { format, pauses, presses, series } from "../../src/store/records/home.ts";
 import { alerts, morning, notices } from "../../src/store/records/notice.ts";
 import { proposals } from "../../src/store/records/proposal.ts";
 import { storedReport, work } from "../../src/store/records/work.ts";
@@ -18,6 +18,7 @@ const documents = {
   notices,
   alerts,
   pauses,
+  presses,
   series,
   morning,
 };

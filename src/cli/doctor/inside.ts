@@ -3,6 +3,7 @@ import { plural } from "../../base/text.ts";
 import type { Repo } from "../../config/schema.ts";
 import type { Context } from "../../store/home.ts";
 import { checkJobs } from "../installing.ts";
+import { tryAgent } from "./agent.ts";
 import { type Finding, prober, warning } from "./finding.ts";
 import { examineMachine } from "./machine.ts";
 import { examineRepo } from "./repo.ts";
@@ -23,6 +24,7 @@ export async function examineInside(
   });
   const hasSandbox = await examineMachine(context, probe);
   await examineTokens(context, repos, probe);
+  await probe("agent", () => tryAgent(context));
   for (const repo of repos) {
     const lack = hasSandbox || repo.sandbox === "off" ? undefined : "They need the sandbox.";
     await examineRepo(context, repo, prober(report, repo.name), isQuick ? "Left out by --quick." : lack);

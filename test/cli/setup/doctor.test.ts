@@ -142,3 +142,17 @@ test("little room is a warning, and less a failure", () => {
   const [plenty, little, none] = [5e9, 1e9, 1e8].map((bytes) => judgeRoom({ folder: "/disk", bytes }));
   expect([plenty, little.status, none.status]).toEqual(["5.0 GB free in /disk", "warning", "failed"]);
 });
+
+test("the agent's login matters once a routine needs it, and must be one that the service has", async () => {
+  const w = await newcomer();
+  const claude = join(w.userBin, "claude");
+  write(claude, "#!/bin/sh\nexit 1\n", 0o755);
+  const config = { agent: { path: claude, apiUrl: w.receiver.url } };
+  w.configure({ config });
+  w.env.ANTHROPIC_API_KEY = "a-stand-in-key";
+  expect((await doctor(w, "--quick")).agent).toMatch(/^skipped/);
+  w.configure({ config, repo: { routines: { task: { goal: "Tidy up", schedule: "manual" } } } });
+  expect((await doctor(w, "--quick")).agent).toMatch(/^failed: .*no login.*secrets\.env/);
+  write(join(w.home, "secrets.env"), "ANTHROPIC_API_KEY=a-stand-in-key\n", 0o600);
+  expect((await doctor(w, "--quick")).agent).toMatch(/^ok/);
+});

@@ -1,0 +1,24 @@
+import { driverOf } from "../../agents/drivers.ts";
+import { asProblem } from "../../base/problem.ts";
+import type { Context } from "../../store/home.ts";
+import { ownRoutineFile } from "../catalogue.ts";
+import { remedyOf } from "../remedy.ts";
+import { skipped, type Verdict, warning } from "./finding.ts";
+
+const WITHOUT_AGENT = ["review", "command"];
+
+/** Finds the program and its login as a run does. No model is called, since that costs money. */
+export async function tryAgent({ home, config }: Context): Promise<string | Verdict> {
+  const routines = [...new Set(config.jobs.map(({ routine }) => routine))];
+  const own = routines.filter((name) => ownRoutineFile(home, name));
+  const isNeeded = routines.some((name) => !own.includes(name) && !WITHOUT_AGENT.includes(name));
+  try {
+    const { name } = await driverOf({ settings: config.agent, secrets: config.secrets, home: home.path });
+    return config.agent.command ? "Your own command, which was not run" : `${name} is installed, and has a login`;
+  } catch (error) {
+    if (isNeeded) throw error;
+    const problem = asProblem(error);
+    if (own.length === 0) return skipped(`No routine in sereno.yaml needs one. ${problem.message}`);
+    return warning(`${problem.message} That matters if ${own.join(" or ")} calls one.`, remedyOf(problem));
+  }
+}
