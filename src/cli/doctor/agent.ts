@@ -13,8 +13,14 @@ export async function tryAgent({ home, config }: Context): Promise<string | Verd
   const own = routines.filter((name) => ownRoutineFile(home, name));
   const isNeeded = routines.some((name) => !own.includes(name) && !WITHOUT_AGENT.includes(name));
   try {
-    const { name } = await driverOf({ settings: config.agent, secrets: config.secrets, home: home.path });
-    return config.agent.command ? "Your own command, which was not run" : `${name} is installed, and has a login`;
+    const { about } = await driverOf({ settings: config.agent, secrets: config.secrets, home: home.path });
+    const isBorrowed =
+      config.agent.use !== "codex" && about.endsWith("subscription") && !("CLAUDE_CODE_OAUTH_TOKEN" in config.secrets);
+    if (!isNeeded || !isBorrowed) return about;
+    return warning(
+      `${about}. That is Claude Code's own saved login, which may expire before the night.`,
+      "Put CLAUDE_CODE_OAUTH_TOKEN (from `claude setup-token`) in secrets.env.",
+    );
   } catch (error) {
     if (isNeeded) throw error;
     const problem = asProblem(error);
