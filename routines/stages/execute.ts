@@ -1,4 +1,4 @@
-import { Problem, type Run } from "../../src/index.ts";
+import type { Run } from "../../src/index.ts";
 import { buildStage } from "./build/build.ts";
 import { prototypeStage } from "./build/prototype.ts";
 import { findWorkflow, loadDefinitions } from "./definitions.ts";
@@ -7,6 +7,7 @@ import { gate } from "./gate.ts";
 import { Interview, recall } from "./interview.ts";
 import { Purse } from "./purse.ts";
 import { signedOf, tell } from "./report.ts";
+import { runRetro } from "./retro.ts";
 import { flags, type Options } from "./schema.ts";
 import { recommendScope } from "./scope.ts";
 import { proposeTickets, ticketsOfEarlierRun } from "./tickets.ts";
@@ -35,7 +36,7 @@ export async function execute(plain: Run, options: Options): Promise<void> {
     await tell(run, work, "ready to begin");
     if (!workflow.routine) return await runStages(run, work, options);
     if (options.paced) await run.hold("turn", `sereno work next ${slug}`);
-    throw new Problem("This sereno has no retro routine.", "Choose another scope.");
+    await runRetro(run.scope("retro"), work);
   } catch (error) {
     if (!(error instanceof Stopped)) throw error;
     if (!work) return run.report({ summary: `${slug}: stopped, because ${error.message}` });

@@ -1,3 +1,5 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { until } from "../../support/index.ts";
 import { stagesWorld, usualRules } from "./script.ts";
@@ -109,8 +111,18 @@ test("a merge conflict and a refusal each end in a fix, and a moved base is caug
     "Add S2",
   ]);
   expect(await w.git("merge-base", "main", branch)).toBe(base);
-  const [first, second] = run.checks.filter(({ command }) => /S\d/.test(command));
-  expect([first.command, second.command]).toEqual(["test -f src/S1.js", "test -f src/S2.js"]);
+  const [repo] = readdirSync(join(w.home, "state/repos"));
+  const stories = await w.git(
+    "--git-dir",
+    join(w.home, "state/repos", repo, "clone.git"),
+    "branch",
+    "--format=%(refname:short) %(subject)",
+  );
+  expect(stories).toBe(`story/${run.id}-S1 Add S1\nstory/${run.id}-S2 Add S2`);
+
+  // With --parallel 1, S2 begins only once S1 has passed its checks.
+  const replay = (await w.json("replay", run.id)).map(({ text }) => text).join("\n");
+  expect(replay.indexOf("wave-1/S2/")).toBeGreaterThan(replay.indexOf("test -f src/S1.js exit 0"));
 });
 
 test("a refusal and a conflict that the agents cannot settle each end in a clear question", async () => {

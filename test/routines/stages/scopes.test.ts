@@ -14,6 +14,7 @@ const GATES = {
   prototype: "AA-H-",
   docs: "A--H-",
   spike: "AH---",
+  retro: "-----",
 };
 
 /** One scope gets the example's own packages and checks, in the sandbox. The others need no install. */
