@@ -34,7 +34,7 @@ export async function newcomer(options: WorldOptions = {}) {
   write(join(bin, "security"), SECURITY, 0o755);
   for (const name of ["xdg-open", "open"]) write(join(bin, name), `#!/bin/sh\necho "$1" > "\${0%/*}/opened"\n`, 0o755);
   mkdirSync(join(bin, "keychain"));
-  // The service has none of the shell's variables.
+  // So that no process falls back on the public registry, whatever variables it is given.
   write(join(w.env.HOME, ".npmrc"), `registry=${w.registry.url}\n`);
   w.env.PATH = `${bin}:${w.env.PATH}`;
   const text = (path: string) => (existsSync(path) ? readFileSync(path, "utf8") : "");
