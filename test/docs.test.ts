@@ -5,7 +5,8 @@ import { execa } from "execa";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { makeProgram } from "../src/cli/program.ts";
-import { configFile } from "../src/config/schema.ts";
+import { configFile, repoKeys } from "../src/config/schema.ts";
+import { SECRET_NAMES } from "../src/config/secrets.ts";
 import { ROOT, world, write } from "./support/index.ts";
 
 const pages = ["README.md", "state/README.md", ...readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`)]
@@ -31,6 +32,12 @@ test("each config in the manual is one that sereno can schedule", async () => {
     const { exitCode, stderr } = await w.sereno("schedule");
     expect.soft({ page, exitCode, stderr }).toEqual({ page, exitCode: 0, stderr: "" });
   }
+});
+
+test("the config page lists every key", () => {
+  const { text } = pages.find(({ page }) => page === "docs/config.md");
+  const keys = [...Object.keys(configFile.shape), ...Object.keys(repoKeys.shape), ...SECRET_NAMES];
+  expect(keys.filter((key) => !new RegExp(`^\\|[^|]*\`${key}[.\`]`, "m").test(text))).toEqual([]);
 });
 
 test("each command line in the manual is one that sereno takes", async () => {

@@ -2,9 +2,11 @@ import { expect, test } from "vitest";
 import * as z from "zod";
 import { agentCalls } from "../../src/store/records/agent.ts";
 import { checkpoint, spent } from "../../src/store/records/checkpoint.ts";
+import { grants } from "../../src/store/records/grant.ts";
 import { format, pauses, presses, series } from "../../src/store/records/home.ts";
 import { alerts, morning, notices } from "../../src/store/records/notice.ts";
 import { proposals } from "../../src/store/records/proposal.ts";
+import { queues } from "../../src/store/records/queue.ts";
 import { storedReport, work } from "../../src/store/records/work.ts";
 
 const documents = {
@@ -19,6 +21,8 @@ const documents = {
   alerts,
   pauses,
   presses,
+  grants,
+  queues,
   series,
   morning,
 };
