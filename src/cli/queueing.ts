@@ -4,7 +4,7 @@ import { execa } from "execa";
 import { type Block, list } from "../base/blocks.ts";
 import { Problem } from "../base/problem.ts";
 import { timestamp } from "../base/time.ts";
-import { nextLookOf, SLOTS, takeSlot } from "../schedule/queues.ts";
+import { nextLookOf, SLOTS, successorOf, takeSlot } from "../schedule/queues.ts";
 import type { Context } from "../store/home.ts";
 import type { Queue } from "../store/records/queue.ts";
 import type { RunStore } from "../store/run.ts";
@@ -77,7 +77,7 @@ function standing(run: RunStore): string {
 /** Node 20 cannot replace its own process, so this one stays as the new one's parent. */
 async function restart(flags: Flags, { home }: Context, queue: Queue): Promise<void> {
   say("Starting again on the code that is installed now.");
-  const settings = JSON.stringify({ ...queue, asked: undefined, endedAt: undefined, idleSince: undefined });
+  const settings = JSON.stringify(successorOf(queue));
   const args = ["queue", "--continue", "--home", home.path, ...(flags.json ? ["--json"] : [])];
   const { exitCode } = await execa(process.execPath, [process.argv[1] ?? "", ...args], {
     input: settings,

@@ -30,6 +30,12 @@ export function newQueue({ repo, routine, options }: Job, settings: Settings): Q
   return { id, repo, routine, options, ...settings, createdAt: timestamp(), taken: 0, runs: [], failures: 0 };
 }
 
+/** What a restart goes on with: the same settings, count and runs. */
+export function successorOf(queue: Queue): Queue {
+  const { asked, endedAt, idleSince, slot, ...kept } = queue;
+  return { ...kept, id: randomUUID().slice(0, 8) };
+}
+
 /** A period has one queue, which takes the place of the one before. That one's runs go on without it. */
 export function openScheduled(home: Home, queue: Queue): void {
   home.prepare();
