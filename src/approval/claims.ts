@@ -5,6 +5,8 @@ import { isSettled, type Proposal, type StoredEffect } from "../store/records/pr
 import type { RunStore } from "../store/run.ts";
 import { rowOf } from "./effects/table.ts";
 
+const TAKE_AGAIN = "take-again";
+
 export function isUndo({ kind, undo }: StoredEffect): boolean {
   return kind === "assign" && undo === true;
 }
@@ -30,12 +32,20 @@ export function keepClaims(run: RunStore): Proposal[] {
   });
 }
 
+/** A resumed run whose issue has gone to someone else must not build it a second time. */
+export function closeIfClaimLost(run: RunStore): void {
+  const lost = run.proposals.read().find(({ name, status }) => name.startsWith(TAKE_AGAIN) && status === "stale");
+  if (!lost || run.checkpoint.read().ending) return;
+  const message = `It had given its issue back, and cannot take it again. ${lost.reason}`;
+  run.end({ status: "closed", why: { message, remedy: "Nothing." } });
+}
+
 function reverse(claim: Proposal, place: number): Proposal {
   const undo = !isUndo(claim.effect);
   const { row, effect } = rowOf({ ...claim.effect, undo });
   const [at, shown] = [timestamp(), digest(effect)];
   return {
-    name: `${undo ? "give-back" : "take-again"}-${place}`,
+    name: `${undo ? "give-back" : TAKE_AGAIN}-${place}`,
     status: "approved",
     effect,
     digest: shown,

@@ -4,6 +4,7 @@ import { execa } from "execa";
 import { type Block, list } from "../base/blocks.ts";
 import { Problem } from "../base/problem.ts";
 import { timestamp } from "../base/time.ts";
+import { isRunnable } from "../engine/runnable.ts";
 import { nextLookOf, SLOTS, successorOf, takeSlot } from "../schedule/queues.ts";
 import type { Context } from "../store/home.ts";
 import type { Queue } from "../store/records/queue.ts";
@@ -30,7 +31,10 @@ export async function runQueue(flags: Flags, context: Context, first: Queue): Pr
     seen.set(key, text);
   };
   const taken = new Map<string, RunStore>();
-  const loop = makeLoop(context, { queue: first, onWorked: (run) => tell(run.id, standing(run)) });
+  const loop = makeLoop(context, {
+    queue: first,
+    onWorked: (run) => void (isRunnable(run) || tell(run.id, standing(run))),
+  });
   let queue = first;
   for (let readAt = Number.NEGATIVE_INFINITY; ; ) {
     const readThreads = performance.now() - readAt >= MS_PER_THREAD * home.openRuns().length;
@@ -92,7 +96,9 @@ function printTaken(flags: Flags, { halted }: Queue, taken: RunStore[]): void {
   const runs = rowsOf(taken);
   const lines = runs.map((run) => `${run.id}  ${run.status}  ${gistOf(run)}`.trimEnd());
   print(flags, { runs, stopped: halted ?? null }, (): Block[] | string =>
-    lines.length > 0 ? list("Taken", lines) : "Nothing was taken. `sereno queue --dry-run` says why.",
+    lines.length > 0
+      ? list("Taken", lines)
+      : `Nothing was taken.${halted ? "" : " `sereno queue --dry-run` says why."}`,
   );
   if (halted) printProblem(new Problem(`The queue stopped. ${halted.message}`, halted.remedy));
   else if (runs.some(({ status }) => status === "failed")) process.exitCode = 1;

@@ -97,7 +97,8 @@ function review(context: Context, id: string): Queue | undefined {
       for (const other of all) if (isLive(home, other) && isSameWork(other, queue)) other.halted ??= halted;
       // Under the cause's own code, so that this and the failed run's notice are one message.
       const title = `${queue.repo.name}: the ${queue.routine} stopped`;
-      raise(context, title, new Problem(halted.message, halted.remedy), halted.code ?? `queue:${id}`);
+      const remedy = `${halted.remedy} It takes nothing more until it is next started, by hand or on its schedule.`;
+      raise(context, title, new Problem(halted.message, remedy), halted.code ?? `queue:${id}`);
     }
     const runs = queue.runs.map((run) => home.run(run));
     const isDrained = !wantsMore(queue) || (!forever && idleSince !== undefined && !trouble);

@@ -1,5 +1,5 @@
 import { applyEffect } from "../approval/apply.ts";
-import { keepClaims } from "../approval/claims.ts";
+import { closeIfClaimLost, keepClaims } from "../approval/claims.ts";
 import { hasLapsed, useGrants } from "../approval/grants/use.ts";
 import { timestamp } from "../base/time.ts";
 import { deliver } from "../notify/deliver.ts";
@@ -18,6 +18,7 @@ export async function tend(context: Context, run: RunStore, reading: Reading | u
   await applyApproved(context, run, run.proposals.read());
   closeIfOver(run);
   await applyApproved(context, run, keepClaims(run));
+  closeIfClaimLost(run);
   const isPaused = pauseAt(context.home.pauses.read(), timestamp(), run.checkpoint.read().repo) !== undefined;
   await deliver(context, run, { isPaused });
   await retire(context, run);

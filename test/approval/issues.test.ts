@@ -47,5 +47,12 @@ test("no effect on issues is doubled by a lost answer or a lagging list, and a f
   ]);
   expect([own.comments.length, own.labels, own.assignees, theirs.assignees]).toEqual([1, ["new"], [], ["owner"]]);
   expect(run.proposals.at(-1)).toMatchObject({ status: "applied", effect: { kind: "assign", undo: true } });
+
+  // Resumed, it takes the issue again, unless someone else has it by then.
+  await w.sereno("resume", run.id);
+  expect(own.events.filter(({ assignee }) => assignee)).toHaveLength(4);
+  w.remote.assign(1, ["approver"]);
+  await w.sereno("resume", run.id);
+  expect([(await w.json("show")).status, own.assignees]).toEqual(["closed", ["approver"]]);
   expect((await checkAnswers(w.github.requests)).faults).toEqual([]);
 });

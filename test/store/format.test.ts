@@ -25,6 +25,8 @@ const documents = {
   queues,
   series,
   morning,
+  grants,
+  queues,
 };
 
 // `npx vitest run test/store/format --update` writes them again.

@@ -191,6 +191,8 @@ test("a scheduled night takes up to its limit, catches up with the base, and bou
   expect([status, checks.at(-1).command]).toEqual(["waiting", expect.stringContaining("sh -e .husky/pre-push")]);
   expect((await w.json("status")).overdue).toEqual([]);
 
+  await w.sereno("revise", id, "Count further");
+  expect(w.workers().at(-1)?.prompt).toContain("Count further");
   await w.remote.commit("main", { "list.txt": "0\n1\n2\n3\n4\n5\n6\n7\n8\n" });
   await w.sereno("approve", id);
   await w.sereno("approve", id, "--through-merge");
@@ -199,6 +201,7 @@ test("a scheduled night takes up to its limit, catches up with the base, and bou
   const run = await w.json("show", id);
   const asked = run.proposals.filter(({ decision }) => decision.via !== "policy");
   expect(asked.map(({ effect, status }) => `${effect.kind} ${status}`)).toEqual([
+    "open-pr revised",
     "open-pr stale",
     "open-pr applied",
     "push applied",
