@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { until } from "../../support/index.ts";
-import { stagesWorld, usualRules } from "./script.ts";
+import { stagesWorld, usualRules, writes } from "./script.ts";
 
 const QUICK = {
   ".sereno/workflows/quick.yml":
@@ -172,4 +172,32 @@ test("independent epics get a branch each, an epic that fails as a whole is mend
   expect([one, two]).toEqual([`epic/${run.id}-E1`, `epic/${run.id}-E2`]);
   expect(await w.git("diff", "--name-only", "main", one)).toBe("src/S1.js\nsrc/S2.js\nsrc/glue.js");
   expect(await w.git("show", `${two}:src/S3.js`)).toBe("// renamed");
+});
+
+test("a project's own stage feeds Build, and a story that is not done goes back to its builder, then to the owner", async () => {
+  const w = await stagesWorld(
+    [
+      writes(/^audit\//, { "audit.md": "Mind the old files.\n" }),
+      { part: "worker", write: { "wrong.js": "" } },
+      ...usualRules(),
+    ],
+    {
+      files: {
+        ".sereno/stages/audit/stage.yml": "model: small\neffort: low\noutputs: [audit.md, handoff.md]\n",
+        ".sereno/stages/audit/stage.md": "Audit it.\n",
+        ".sereno/stages/build/stage.yml": "inputs: audit\n",
+        ".sereno/workflows/ours.yml": "description: Ours\norder: [audit, build]\ngates: {audit: auto}\nbudget: 3\n",
+      },
+    },
+  );
+  const run = await w.start("priority", "ours");
+  const builders = w.agent.calls().filter(({ part }) => part === "worker");
+  expect(builders.map(({ prompt }) => prompt)).toEqual(Array(3).fill(expect.stringContaining("Mind the old files.")));
+  expect(w.pendingOf(run).description).toMatch(/^Story S1 .* test -f src\/S1.js still fails/);
+  await w.json("answer", run.id, "stop");
+  expect((await w.work("status")).stages).toMatchObject([
+    { name: "audit", status: "done" },
+    { name: "build", status: "stopped" },
+  ]);
+  expect(await w.branches()).toEqual([]);
 });

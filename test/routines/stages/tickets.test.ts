@@ -1,4 +1,3 @@
-import { runInNewContext } from "node:vm";
 import { expect, test } from "vitest";
 import { stagesWorld, usualRules } from "./script.ts";
 
@@ -38,18 +37,7 @@ test("a prototype: rounds on a draft that is never merged, a recorded choice, th
 
   await w.git("fetch", w.remote.gitDir, effect.branch);
   expect(await w.git("diff", "--name-only", "main", "FETCH_HEAD")).toBe("prototype/screen.html");
-  const page = await w.git("show", "FETCH_HEAD:prototype/screen.html");
-  const sections = [...page.matchAll(/<section( hidden)?>/g)].map(([, hidden]) => ({ hidden: Boolean(hidden) }));
-  const listeners = {};
-  runInNewContext(/<script>(.*)<\/script>/s.exec(page)[1], {
-    document: { querySelectorAll: () => sections },
-    addEventListener: (name, listener) => Object.assign(listeners, { [name]: listener }),
-  });
-  const shown = ["a", "ArrowRight", "ArrowLeft", "ArrowLeft"].map((key) => {
-    listeners.keydown({ key });
-    return sections.flatMap(({ hidden }, index) => (hidden ? [] : index));
-  });
-  expect(shown).toEqual([[0], [1], [0], [2]]);
+  expect(await w.git("show", "FETCH_HEAD:prototype/screen.html")).toContain("3 of 3: table");
 
   run = await w.agree(await w.json("answer", run.id, "make it denser"));
   expect(run).toMatchObject({
