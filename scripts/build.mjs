@@ -1,7 +1,7 @@
 // One bundle, split so that a command loads only the code it uses. esbuild splits only ES modules, and V8's code
 // cache is simplest to use on scripts, so each piece is then turned into CommonJS.
 import { execFile } from "node:child_process";
-import { chmodSync, cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { promisify } from "node:util";
 import { build, transform } from "esbuild";
@@ -12,6 +12,13 @@ const outdir = join(root, "dist");
 
 /** What others may import: `dist/NAME.js`. */
 const LIBRARIES = { index: "src/index.ts", testing: "src/testing.ts" };
+
+/** Building a schema takes time. As an entry, each file of them becomes a piece of its own, built only when used. */
+const SCHEMAS = Object.fromEntries(
+  ["config/schema.ts", ...readdirSync(join(root, "src/store/records")).map((file) => `store/records/${file}`)].map(
+    (file) => [`schema-${basename(file, ".ts")}`, `src/${file}`],
+  ),
+);
 
 const output = { platform: "node", target: "node20.19", minifySyntax: true, minifyWhitespace: true };
 
@@ -42,7 +49,7 @@ const sandboxInPlace = {
 const { outputFiles, metafile } = await build({
   ...output,
   absWorkingDir: root,
-  entryPoints: { main: "src/cli/main.ts", ...LIBRARIES },
+  entryPoints: { main: "src/cli/main.ts", ...LIBRARIES, ...SCHEMAS },
   // The code cache goes by these names, so each holds a hash of its content.
   entryNames: "[name]-[hash]",
   outdir,

@@ -5,7 +5,8 @@ import { execa } from "execa";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { makeProgram } from "../src/cli/program.ts";
-import { configFile, repoKeys } from "../src/config/schema.ts";
+import { configFile } from "../src/config/file-schema.ts";
+import { repoKeys } from "../src/config/schema.ts";
 import { SECRET_NAMES } from "../src/config/secrets.ts";
 import { ROOT, world, write } from "./support/index.ts";
 

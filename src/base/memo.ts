@@ -1,9 +1,8 @@
 // Parsing YAML and a first use of Intl cost more than all the rest of an idle tick. So each tick leaves their
 // answers in a file for the next command. Losing the file costs only time.
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import manifest from "../../package.json" with { type: "json" };
 import { digest } from "./digest.ts";
 import { holdsKnownSecret } from "./scrub.ts";
 
@@ -54,5 +53,5 @@ function isFitToKeep(entry: unknown): boolean {
 }
 
 function sealOf(text: string): string {
-  return digest([manifest.version, process.version, process.versions.tz, text]);
+  return digest([statSync(import.meta.filename).ctimeMs, process.version, process.versions.tz, text]);
 }

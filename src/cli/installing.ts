@@ -1,6 +1,6 @@
 import { checkSlackSetUp, usesSlack } from "../config/audience.ts";
 import { isLocal } from "../config/repo.ts";
-import { NIGHTLY } from "../config/schema.ts";
+import { NIGHTLY } from "../config/schedules.ts";
 import { checkSource, planRun } from "../schedule/plan.ts";
 import type { ServiceSpec } from "../service/service.ts";
 import type { Context } from "../store/home.ts";

@@ -1,9 +1,8 @@
 import * as z from "zod";
 import { duration } from "../base/time.ts";
+import { httpUrl, oneOrMany, text } from "./schema.ts";
 
-const text = z.string().trim().min(1);
-const httpUrl = z.url({ protocol: /^https?$/, error: "must be an http or https URL" });
-const texts = z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(text));
+const texts = oneOrMany(text);
 
 export const effort = z.enum(["low", "medium", "high", "xhigh", "max"]);
 

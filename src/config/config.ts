@@ -6,9 +6,11 @@ import { BadInput } from "../base/problem.ts";
 import { registerSecret } from "../base/scrub.ts";
 import { type Locate, validate } from "../base/validate.ts";
 import { parseYaml, type YamlFile } from "../base/yaml.ts";
+import { type ConfigFile, configFile } from "./file-schema.ts";
 import { checkPlaced, type MarkdownRoutine, markdownFiles, readMarkdownRoutine } from "./markdown-routines.ts";
 import { identityOf, resolveRepo } from "./repo.ts";
-import { type ConfigFile, configFile, type Limits, MANUAL, NIGHTLY, type Repo, type RepoKeys } from "./schema.ts";
+import { MANUAL, NIGHTLY } from "./schedules.ts";
+import type { Limits, Repo, RepoKeys } from "./schema.ts";
 import { readSecrets, type Secrets } from "./secrets.ts";
 
 export const CONFIG_REMEDY = "Correct that line. docs/config.md lists every key.";
@@ -42,8 +44,7 @@ export interface Config extends Omit<ConfigFile, "repos" | "timezone"> {
 /** `draft` is read in the place of the file. */
 export function loadConfig(home: string, draft?: string): Config {
   const path = join(home, "sereno.yaml");
-  const { value, locate } = readYaml(draft ?? readTextFile(path) ?? "", path);
-  const file = validate(configFile, withoutBlanks(value ?? {}), locate, CONFIG_REMEDY);
+  const { file, locate } = readFile(draft ?? readTextFile(path) ?? "", path);
   for (const url of [file.webhook, file.heartbeat]) if (url) registerSecret(url);
   const config: Config = {
     ...file,
@@ -80,20 +81,21 @@ export function loadConfig(home: string, draft?: string): Config {
   return config;
 }
 
-/** Text that is as it last was is parsed only if a place in it has to be named. */
-function readYaml(text: string, path: string): YamlFile {
+/** Text that is as it last was is not validated again, and is parsed only if a place in it has to be named. */
+function readFile(text: string, path: string): { file: ConfigFile; locate: Locate } {
   let parsed: YamlFile | undefined;
   const parse = (): YamlFile => {
     parsed ??= parseYaml(text, path);
     return parsed;
   };
+  const locate: Locate = (keys) => parse().locate(keys);
   const of = digest(text);
-  const { value } = memo(
+  const { file } = memo(
     "config",
-    () => ({ of, value: parse().value }),
+    () => ({ of, file: validate(configFile, withoutBlanks(parse().value ?? {}), locate, CONFIG_REMEDY) }),
     (known) => known.of === of,
   );
-  return { value, locate: (keys) => parse().locate(keys) };
+  return { file, locate };
 }
 
 /** The configured job, or one that runs by hand with the defaults. */

@@ -6,7 +6,8 @@ import { readTextFile } from "../base/files.ts";
 import { BadInput } from "../base/problem.ts";
 import { type Locate, suggest, validate } from "../base/validate.ts";
 import { parseYaml } from "../base/yaml.ts";
-import { MANUAL, oneOrMany, routineEntry } from "./schema.ts";
+import { MANUAL } from "./schedules.ts";
+import { oneOrMany, routineEntry } from "./schema.ts";
 
 export interface MarkdownRoutine {
   /** The repositories on which it is a job without being listed in sereno.yaml. */

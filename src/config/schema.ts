@@ -1,19 +1,15 @@
 import * as z from "zod";
 import { duration } from "../base/time.ts";
-import { agentSettings } from "./agent.ts";
 
-export const NIGHTLY = "0 2 * * *";
-export const MANUAL = "manual";
-
-const text = z.string().trim().min(1);
-const httpUrl = z.url({ protocol: /^https?$/, error: "must be an http or https URL" });
+export const text = z.string().trim().min(1);
+export const httpUrl = z.url({ protocol: /^https?$/, error: "must be an http or https URL" });
 
 /** People write one item without the brackets. */
 export function oneOrMany<T>(item: z.ZodType<T>): z.ZodType<T[]> {
   return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
 }
 
-const slackAudience = z.strictObject({
+export const slackAudience = z.strictObject({
   approvers: oneOrMany(
     z.string().regex(/^[UW][A-Z0-9]+$/, "must be a Slack member ID such as U012AB3CD (profile, ⋮, Copy member ID)"),
   ).optional(),
@@ -95,35 +91,6 @@ export const repoKeys = z.strictObject({
     .optional(),
 });
 
-export const configFile = z.strictObject({
-  owner: text.optional(),
-  timezone: text.optional(),
-  concurrency: z.int().min(1).max(64).default(2),
-  slack: slackAudience.extend({ apiUrl: httpUrl.optional(), summary: z.boolean().optional() }).prefault({}),
-  github: z.strictObject({ apiUrl: httpUrl.default("https://api.github.com") }).prefault({}),
-  retry: z
-    .strictObject({
-      attempts: z.int().min(1).default(6),
-      firstDelay: duration.default("30s"),
-      maxDelay: duration.default("15m"),
-    })
-    .prefault({}),
-  agent: agentSettings.prefault({}),
-  webhook: httpUrl.optional(),
-  heartbeat: httpUrl.optional(),
-  keepLogs: duration.default("30d"),
-  defaults: repoKeys.omit({ source: true, github: true }).prefault({}),
-  repos: z
-    .record(
-      z.string().regex(/^\w[\w.-]{0,59}$/, "is not a usable name: use up to 60 letters, digits, ., _ and -"),
-      z.preprocess(
-        (value) => (typeof value === "string" ? { source: value } : value),
-        repoKeys.extend({ source: text }),
-      ),
-    )
-    .default({}),
-});
-
 /** One repository, with the defaults applied. A run stores it, so that it needs no config to go on. */
 export const repo = repoKeys.omit({ routines: true }).extend({
   name: z.string(),
@@ -132,8 +99,6 @@ export const repo = repoKeys.omit({ routines: true }).extend({
   sandbox,
 });
 
-export type ConfigFile = z.infer<typeof configFile>;
 export type RepoKeys = z.infer<typeof repoKeys>;
 export type Repo = z.infer<typeof repo>;
 export type Limits = z.infer<typeof limits>;
-export type RetryPolicy = ConfigFile["retry"];

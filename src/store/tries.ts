@@ -1,7 +1,7 @@
 import { Outage, type Problem } from "../base/problem.ts";
 import { scrub } from "../base/scrub.ts";
 import { isWaitOver, timestamp, toMs } from "../base/time.ts";
-import type { RetryPolicy } from "../config/schema.ts";
+import type { RetryPolicy } from "../config/file-schema.ts";
 import type { Fault, Tries } from "./records/common.ts";
 
 export function toFault({ message, remedy, code }: Problem): Fault {

@@ -1,6 +1,6 @@
 // sereno.yaml's JSON Schema, for editors. It must never underline what sereno accepts.
 import * as z from "zod";
-import { configFile } from "../../config/schema.ts";
+import { configFile } from "../../config/file-schema.ts";
 import type { Routine } from "../../engine/api.ts";
 
 type Schema = z.core.JSONSchema.BaseSchema;
