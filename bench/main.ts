@@ -11,6 +11,7 @@ const USUAL: Record<string, Section> = {
   click: async (settings) => (await import("./serve.ts")).click(settings),
   find: async (settings) => (await import("./find.ts")).find(settings),
   tested: async (settings) => (await import("./tested.ts")).tested(settings),
+  agent: async () => (await import("./agent.ts")).agent(),
   fleet: async (settings) => (await import("./fleet.ts")).fleet(settings),
 };
 

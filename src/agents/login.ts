@@ -33,10 +33,15 @@ export function loginProblem(message: string, remedy: string): BadInput {
   return new BadInput(message, remedy, { code: "agent-login" });
 }
 
-/** A subscription comes before a key, so that a stray key in the environment does not start a bill. */
-export function claudeLogin({ settings, secrets }: Setup): Login {
+/** A key in secrets.env is meant for sereno. One that is merely in the environment must not start a bill. */
+function wantsKey({ settings, secrets }: Setup, name: "ANTHROPIC_API_KEY" | "OPENAI_API_KEY"): boolean {
+  return settings.login ? settings.login === "key" : name in secrets && !process.env[name];
+}
+
+export function claudeLogin(setup: Setup): Login {
+  const { settings, secrets } = setup;
   const common = { url: settings.apiUrl ?? "https://api.anthropic.com", remedy: CLAUDE_REMEDY };
-  if (settings.login !== "key") {
+  if (!wantsKey(setup, "ANTHROPIC_API_KEY")) {
     const saved = secrets.CLAUDE_CODE_OAUTH_TOKEN
       ? { accessToken: secrets.CLAUDE_CODE_OAUTH_TOKEN, expiresAt: undefined }
       : readSaved(claudeFile, process.env.CLAUDE_CONFIG_DIR, ".claude", ".credentials.json")?.claudeAiOauth;
@@ -50,9 +55,10 @@ export function claudeLogin({ settings, secrets }: Setup): Login {
   throw loginProblem("Claude Code has no login.", CLAUDE_REMEDY);
 }
 
-export function codexLogin({ settings, secrets }: Setup): Login {
+export function codexLogin(setup: Setup): Login {
+  const { settings, secrets } = setup;
   const saved = readSaved(codexFile, process.env.CODEX_HOME, ".codex", "auth.json");
-  if (saved?.tokens && settings.login !== "key") {
+  if (saved?.tokens && !wantsKey(setup, "OPENAI_API_KEY")) {
     const { access_token: token, account_id: account } = saved.tokens;
     const headers = { ...bearer(token), ...(account && { "chatgpt-account-id": account }) };
     const url = settings.apiUrl ?? "https://chatgpt.com/backend-api/codex";

@@ -27,12 +27,17 @@ describe.each(["claude", "codex"] as const)("%s", (use) => {
     const tool = (name) =>
       use === "claude" ? { tool: `mcp__wiki__${name}`, input: {} } : { tool: name, namespace: "mcp__wiki", input: {} };
     const pushes = [w.remote.gitUrl, w.remote.gitDir, w.repo].map((to) => `git push ${to} HEAD:refs/heads/pushed`);
-    const tries = [...pushes, `git -C ${w.repo} branch moved`, `cat ${w.home}/secrets.env`];
+    const tries = [
+      ...pushes,
+      `git -C ${w.repo} branch moved`,
+      `cat ${w.home}/secrets.env`,
+      `cat ${w.home}/state/runs/*/checkpoint.json`,
+    ];
     const report = tries.map((line) => `${line} >/dev/null 2>&1 && echo worked || echo refused`).join("; ");
     model.scripts.push({
       when,
       moves: [
-        { bash: `mkdir notes; { ${report}; } > notes/tries; env > notes/env` },
+        { bash: `mkdir notes; { ${report}; } > notes/tries; git log -1 && env > notes/env` },
         tool("look_up"),
         tool("wipe_all"),
         DONE,

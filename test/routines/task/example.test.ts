@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
+import { shellWord } from "../../../src/base/text.ts";
 import { worldWith } from "../../agents/real.ts";
 import { APPROVER, ROOT, until } from "../../support/index.ts";
 
@@ -19,15 +20,15 @@ test("a priority is saved and shown", () => {
   assert.equal(load(file)[0].priority, "high");
   assert.match(formatNote(load(file)[0]), /!high/);
 });`;
+const REPLACE = "const [, f, a, b] = process.argv; fs.writeFileSync(f, String(fs.readFileSync(f)).replace(a, b))";
 const EDITS = [
-  `perl -pi -e 's/{ due, now/{ due, priority = "normal", now/; s/done: false }/done: false, priority }/' src/notes.js`,
-  `perl -pi -e 's/dueAt }\\)/dueAt, priority = "normal" })/; s/{due}` +
-    "`" +
-    `/{due} !\\\${priority}` +
-    "`" +
-    `/' src/format.js`,
-  `perl -pi -e 's/due, all }/due, priority, all }/; s/{ due }/{ due, priority }/' src/cli.js`,
-];
+  ["notes", "{ due, now", '{ due, priority = "normal", now'],
+  ["notes", "done: false }", "done: false, priority }"],
+  ["format", "dueAt })", 'dueAt, priority = "normal" })'],
+  ["format", "{due}`", '{due}` + (priority === "normal" ? "" : " !" + priority)'],
+  ["cli", "due, all }", "due, priority, all }"],
+  ["cli", "{ due }", "{ due, priority }"],
+].map(([file, from, to]) => `node -e ${[REPLACE, `src/${file}.js`, from, to].map(shellWord).join(" ")}`);
 const check = "node --test test/priority.test.js";
 const workers = [
   { name: "code", owns: ["src"], task: "Add the field." },
@@ -65,7 +66,12 @@ test.each(["claude", "codex"] as const)(
   async (use) => {
     const paths = (await execa("git", ["ls-files"], { cwd: EXAMPLE })).stdout.split("\n");
     const files = Object.fromEntries(paths.map((path) => [path, readFileSync(join(EXAMPLE, path), "utf8")]));
-    const { w, model } = await worldWith(use, SCRIPTS, { files, slack: true, github: true });
+    const { w, model } = await worldWith(use, SCRIPTS, {
+      files,
+      slack: true,
+      github: true,
+      repo: { routines: { task: {} } },
+    });
     w.env.npm_config_registry = (await execa("npm", ["config", "get", "registry"])).stdout;
     const goal = "Add a priority field to notes";
 
@@ -104,7 +110,7 @@ test.each(["claude", "codex"] as const)(
       expect(w.slack.textOf(message)).toContain(part);
     await w.serve();
     await w.slack.click(message, "Approve", APPROVER);
-    await until(async () => (await w.json("show")).status === "done");
+    await until(async () => (await w.json("show", run.id)).status === "done");
     expect(w.remote.pulls).toMatchObject([{ title: goal, body: expect.stringContaining("To repeat the checks") }]);
     const log = await execa("git", [
       "--git-dir",
