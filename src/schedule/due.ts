@@ -11,16 +11,18 @@ const CLOCK_SLACK_MS = 2 * DAY;
 
 /** Has this slot's period had its run, under whatever version, zone or hour? */
 export function isServed(entries: SeriesEntry[], { period, firesAt }: Slot): boolean {
-  // Once the clock has been put right, a run made while it was wrong speaks only for its own period.
-  const lastMadeAt = Date.parse(entries.at(-1)?.createdAt ?? "");
-  return entries.some((entry) => {
+  return entries.some((entry, index) => {
     if (entry.key !== undefined && entry.trigger === "hand") return false;
     if (entry.period === period) return true;
-    if (Date.parse(entry.createdAt) - lastMadeAt > CLOCK_SLACK_MS) return false;
     const aheadMs = entry.slot ? Date.parse(entry.slot.firesAt) - Date.parse(firesAt) : Number.NaN;
     const isLater = aheadMs >= 0 || (entry.period ?? "") > period;
-    return isLater && Math.abs(aheadMs) <= CLOCK_SLACK_MS;
+    return isLater && Math.abs(aheadMs) <= CLOCK_SLACK_MS && !wasClockFast(entry, entries.slice(index + 1));
   });
+}
+
+/** Shown by a later run with a much earlier date. Such a run speaks only for its own period. */
+function wasClockFast({ createdAt }: SeriesEntry, later: SeriesEntry[]): boolean {
+  return later.some((other) => Date.parse(createdAt) - Date.parse(other.createdAt) > CLOCK_SLACK_MS);
 }
 
 export function missedPeriods(
