@@ -197,3 +197,16 @@ test("one Markdown file is a whole nightly job, and a task with no goal is none"
     expect(await w.sereno("run", "tidy", "app")).toMatchObject({ exitCode: 2, all: expect.stringContaining(fault) });
   }
 });
+
+test("the project's format check is found, and `sereno answer` reaches the explorer", async () => {
+  const scripts = { test: "true", "format:check": "false" };
+  const files = {
+    "package.json": JSON.stringify({ scripts }),
+    "package-lock.json": '{"lockfileVersion":3,"packages":{"":{}}}',
+  };
+  const asking = { part: "explorer", times: 1, answer: { question: "Which colour?" } } as const;
+  const { w, agent, start } = await setUp([asking, GOOD], { retries: 0 }, { files, repo: { checks: undefined } });
+  await w.sereno("answer", (await start()).id, "teal");
+  expect(agent.calls()[1]).toMatchObject({ step: "explore.2", prompt: expect.stringContaining("Answer: teal") });
+  expect((await w.json("show")).report.data.failure).toMatchObject({ gate: "format", command: "npm run format:check" });
+});
