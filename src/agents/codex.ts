@@ -81,6 +81,8 @@ function configOf({ settings: { mcp } }: Setup, turn: Turn, { url }: Gateway): o
     },
     model_reasoning_effort: turn.effort === "max" ? "xhigh" : turn.effort,
     approval_policy: "never",
+    // The prompt has the start commit's rules. The worktree's may be a worker's words to its reviewer.
+    project_doc_max_bytes: 0,
     web_search: "disabled",
     check_for_update_on_startup: false,
     analytics: { enabled: false },

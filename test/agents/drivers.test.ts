@@ -14,6 +14,7 @@ describe.each(["claude", "codex"] as const)("%s", (use) => {
     const { w, model } = await worldWith(use, [], {
       github: true,
       files: {
+        "AGENTS.md": "Notes are short.",
         "CLAUDE.md": "Notes are in lower case.",
         ".claude/skills/notes/SKILL.md": "---\nname: notes\ndescription: How a note is laid out\n---\n",
         ".claude/settings.json": JSON.stringify({
@@ -58,6 +59,7 @@ describe.each(["claude", "codex"] as const)("%s", (use) => {
     const [first] = model.requests;
     expect(first.headers["x-api-key"] ?? first.headers.authorization).toContain(KEY);
     expect(first.text).toContain("Notes are in lower case.");
+    expect(first.text.match(/Notes are short/g)).toHaveLength(1);
     expect(first.text).toContain(".claude/skills/notes/SKILL.md: How a note is laid out");
     expect(first.text).not.toContain("wipe_all");
     expect(model.requests.at(-1).text).toContain("The wiki says teal.");
