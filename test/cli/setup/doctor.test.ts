@@ -155,6 +155,7 @@ test("the agent's login matters once a routine needs it, and must be one that th
   expect((await doctor(w, "--quick")).agent).toMatch(/^failed: .*no login.*secrets\.env/);
   write(join(w.home, "secrets.env"), "ANTHROPIC_API_KEY=a-stand-in-key\n", 0o600);
   expect((await doctor(w, "--quick")).agent).toMatch(/^ok/);
+  write(join(w.home, "secrets.env"), "", 0o600);
   write(join(w.env.HOME, ".claude/.credentials.json"), '{ "claudeAiOauth": { "accessToken": "a-stand-in-login" } }');
   expect((await doctor(w, "--quick")).agent).toMatch(/^warning: .*may expire.*setup-token/);
 });
