@@ -1,4 +1,4 @@
-import type { Diff, Run } from "../../src/index.ts";
+import { type Diff, Problem, type Run } from "../../src/index.ts";
 import { reviewed } from "./answers.ts";
 import type { Brief, Built, Review } from "./brief.ts";
 import { Crew } from "./crew.ts";
@@ -46,6 +46,14 @@ export async function build(run: Run, brief: Brief): Promise<Built> {
     counted: crew.counted,
   };
   return { ...found, ...handoff(run.id, brief, found) };
+}
+
+/** For a caller that has something to propose whatever becomes of the agents. */
+export function tryBuild(run: Run, brief: Brief): Promise<Built | Problem> {
+  return build(run, brief).catch((error: unknown) => {
+    if (error instanceof Problem) return error;
+    throw error;
+  });
 }
 
 async function work(run: Run, crew: Crew, brief: Brief, checks: string[]): Promise<Reached> {

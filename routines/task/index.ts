@@ -1,5 +1,5 @@
-import { defineRoutine, effort, oneOrMany, openPullRequest, type Run, z } from "../../src/index.ts";
-import { type Brief, type Built, build, titleOf } from "../shared/build.ts";
+import { defineRoutine, effort, oneOrMany, openPullRequest, Problem, type Run, z } from "../../src/index.ts";
+import { type Brief, type Built, build, titleOf, tryBuild } from "../shared/build.ts";
 
 const text = z.string().trim().min(1);
 const choice = { model: text.optional(), effort: effort.optional() };
@@ -32,25 +32,31 @@ export default defineRoutine({
   async execute(run, options) {
     const title = options.title ?? titleOf(options.goal);
     let brief = briefOf(options, title);
-    let standing: Built | undefined;
-    for (let round = 1; ; round++) {
-      const built = await build(round === 1 ? run : run.scope(`revision-${round - 1}`), brief);
-      const isSound = built.status === "built" || built.status === "refused";
-      // A revision that comes to nothing must not lose the work that had passed.
-      const lapse = isSound ? undefined : built;
-      standing = isSound ? built : standing;
-      await report(run, title, standing ?? built, standing && lapse);
-      if (!standing?.change) return;
+    let standing = await build(run, brief);
+    let { answers } = standing;
+    await report(run, title, standing);
+    for (let round = 1; isSound(standing) && standing.change; round++) {
       const { status, note } = await run.propose(round === 1 ? "pr" : `pr-${round}`, {
         effect: openPullRequest(standing.change, { title }),
         risk: standing.risks,
         revise: "What should the agent change?",
       });
       if (status !== "revised") return;
-      brief = revised(brief, standing, built, note ?? "");
+      brief = revised(brief, standing, answers, note ?? "");
+      const built = await tryBuild(run.scope(`revision-${round}`), brief);
+      // A cause with a code, such as a lost login, is the owner's to mend before resuming.
+      if (built instanceof Problem && built.code) throw built;
+      answers = built instanceof Problem ? [] : built.answers;
+      // A revision that comes to nothing must not lose the work that had passed.
+      if (!(built instanceof Problem) && isSound(built)) standing = built;
+      await report(run, title, standing, built === standing ? undefined : built);
     }
   },
 });
+
+function isSound({ status }: Built): boolean {
+  return status === "built" || status === "refused";
+}
 
 /** A model that the owner names is not routed. */
 function briefOf({ reviewer, ...options }: Options, message: string): Brief {
@@ -63,11 +69,11 @@ function briefOf({ reviewer, ...options }: Options, message: string): Brief {
   };
 }
 
-function revised(brief: Brief, standing: Built, latest: Built, note: string): Brief {
+function revised(brief: Brief, standing: Built, answers: Built["answers"], note: string): Brief {
   const history = [
     brief.background,
     brief.note && `The owner asked earlier: ${brief.note}`,
-    ...latest.answers.map(({ question, answer }) => `Asked: ${question}\nThe owner answered: ${answer}`),
+    ...answers.map(({ question, answer }) => `Asked: ${question}\nThe owner answered: ${answer}`),
   ];
   return {
     ...brief,
@@ -79,11 +85,11 @@ function revised(brief: Brief, standing: Built, latest: Built, note: string): Br
   };
 }
 
-function report(run: Run, title: string, built: Built, lapse: Built | undefined): Promise<void> {
+function report(run: Run, title: string, built: Built, lapse?: Built | Problem): Promise<void> {
   const { status, criteria, review, failure, blocks, details } = built;
-  const warning =
-    lapse &&
-    `The revision was not made (${lapse.summary}), so this is the earlier change. ${lapse.failure?.lines ?? lapse.said}`;
+  const why =
+    lapse instanceof Problem ? lapse.message : lapse && `Why: ${lapse.summary}. ${lapse.failure?.lines ?? lapse.said}`;
+  const warning = why && `The revision was not made, so this is the earlier change. ${why}`;
   return run.report({
     summary: `${title}: ${built.summary}`,
     blocks: [...(warning ? [{ type: "text", text: { strong: warning } } as const] : []), ...blocks],

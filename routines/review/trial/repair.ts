@@ -1,6 +1,6 @@
 // `repair: true`: an agent adapts the code to the updates that broke the checks, in a commit of its own.
 import { type Block, clip, type Line, list, Problem, type Run, shortCommit } from "../../../src/index.ts";
-import { type Brief, build } from "../../shared/build.ts";
+import { type Brief, tryBuild } from "../../shared/build.ts";
 import { editRisks, otherRisks } from "../../shared/risks.ts";
 import type { Update } from "../data.ts";
 import { someOf } from "../names.ts";
@@ -23,11 +23,7 @@ export interface Repair {
 
 /** `updated` holds the culprits' updates with all the others. */
 export async function repair(run: Run, updated: { commit: string }, culprits: Blamed[]): Promise<Repair> {
-  const built = await build(run, briefOf(updated, culprits)).catch((error: unknown) => {
-    // The updates that pass are worth proposing whatever becomes of the agent.
-    if (error instanceof Problem) return error;
-    throw error;
-  });
+  const built = await tryBuild(run, briefOf(updated, culprits));
   if (built instanceof Problem) return notRepaired(`${built.message} ${built.code ? built.remedy : ""}`);
   const { status, change, proof } = built;
   if (status !== "built" || !change || !proof)

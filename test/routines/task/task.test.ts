@@ -115,6 +115,21 @@ test("a question waits for the owner, and a revision is checked and asked about 
   ]);
 });
 
+test("a revision that changes nothing, or runs out of money, leaves the earlier change to approve", async () => {
+  const { w, start } = await setUp(
+    [{ step: "revision-1/work-all" }, { step: "revision-2/work-all", print: "?", cost: 2 }, GOOD],
+    { limits: { money: 1 } },
+  );
+  const { id, proposals } = await start();
+  for (const why of ["the agent changed nothing", "of its $1.00"]) {
+    await w.sereno("revise", id, "Say more");
+    const run = await w.json("show");
+    expect(JSON.stringify(run.report.blocks[0])).toContain(why);
+    expect(run.proposals.at(-1)).toMatchObject({ status: "pending", effect: { commit: proposals[0].effect.commit } });
+  }
+  expect((await w.json("approve", id)).status).toBe("done");
+});
+
 test("an agent that changes nothing proposes nothing, and the owner is told", async () => {
   const { steps, start } = await setUp([]);
   expect(await start()).toMatchObject({
