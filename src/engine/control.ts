@@ -14,6 +14,7 @@ type Today = Pick<Job, "repo"> & Partial<Pick<Job, "options">>;
 export function resume({ home }: Context, run: RunStore, by: string, today: Today): void {
   run.together(() => {
     const { ending } = run.checkpoint.read();
+    const hasFailedEffect = run.proposals.read().some(({ status }) => status === "failed");
     rearmNotices(run.notices);
     run.proposals.update((proposals) => {
       for (const proposal of proposals) {
@@ -21,7 +22,7 @@ export function resume({ home }: Context, run: RunStore, by: string, today: Toda
         if (proposal.applying) proposal.applying.nextAt = undefined;
       }
     });
-    if (ending?.status === "failed") reopen(run, by, today);
+    if (ending?.status === "failed") reopen(run, by, today, hasFailedEffect);
     run.checkpoint.update((saved) => {
       if (saved.waiting?.wakeAt) saved.waiting.wakeAt = timestamp();
     });
@@ -30,17 +31,17 @@ export function resume({ home }: Context, run: RunStore, by: string, today: Toda
   clearAlerts(home, run.id);
 }
 
-function reopen(run: RunStore, by: string, { repo, options }: Today): void {
+function reopen(run: RunStore, by: string, { repo, options }: Today, hasFailedEffect: boolean): void {
   const { steps, checks } = run.work.read();
+  const { ending } = run.checkpoint.read();
+  // Errors that the routine caught led to what was approved. Trying those steps again would lead somewhere else.
+  const keepsErrors = hasFailedEffect && !steps.some(({ error }) => error && error.message === ending?.why?.message);
   const hasWorked = checks.length > 0 || steps.some(({ kind, result }) => kind !== "select" && result !== undefined);
   // Mended input is in a new commit, so a run that had done nothing starts from the top.
   const isFresh =
-    run.checkpoint.read().ending?.cause === "input" &&
-    !hasWorked &&
-    !run.report(0).exists() &&
-    run.proposals.read().length === 0;
+    ending?.cause === "input" && !hasWorked && !run.report(0).exists() && run.proposals.read().length === 0;
   if (isFresh) rmSync(run.work.path, { force: true });
-  else run.work.update((work) => Object.assign(work, { steps: steps.filter(({ error }) => !error) }));
+  else if (!keepsErrors) run.work.update((work) => Object.assign(work, { steps: steps.filter(({ error }) => !error) }));
   run.checkpoint.update((saved) => {
     const text = `Resumed by ${by}, after: ${saved.ending?.why?.message}`;
     // What ran outside the sandbox must never be shown as having run in it.

@@ -7,10 +7,11 @@ const catalogue = {
   moved: { versions: { "1.0.0": {}, "1.1.0": {} } },
 };
 
-async function night(rule) {
+async function night(rule, github = false) {
   const agent = scriptAgent([{ part: "worker", ...rule }]);
   const w = await world({
     catalogue,
+    github,
     dependencies: { calm: "1.0.0", moved: "1.0.0" },
     files: { "written-for.txt": "1.0.0" },
     repo: {
@@ -20,7 +21,13 @@ async function night(rule) {
     config: { agent: agent.config },
   });
   const run = await w.json("run", "review", "app");
-  return { w, run, names: run.report.data.updates.map(({ name }) => name), shown: (await w.sereno("show")).stdout };
+  return {
+    w,
+    agent,
+    run,
+    names: run.report.data.updates.map(({ name }) => name),
+    shown: (await w.sereno("show")).stdout,
+  };
 }
 
 test("an agent adapts the code to a breaking update, in a commit that is shown apart", async () => {
@@ -38,4 +45,15 @@ test("a repair that touches package.json is dropped, and the other updates go ah
   const { names, shown } = await night({ write: { "written-for.txt": "1.1.0" }, run: "echo >> package.json" });
   expect(names).toEqual(["calm"]);
   expect(shown).toContain("Not repaired: the agent changed package.json");
+});
+
+test("resuming an approved effect does not start a failed repair again", async () => {
+  const { w, agent, run, shown } = await night({ exit: 1 }, true);
+  expect(shown).toContain("Not repaired");
+  const mend = w.github.faults.add({ on: "POST /repos/*/*/pulls", fault: { status: 401 } });
+  await w.sereno("approve", run.id);
+  expect((await w.json("show")).status).toBe("failed");
+  mend();
+  expect((await w.json("resume", run.id)).status).toBe("done");
+  expect(agent.calls()).toHaveLength(1);
 });
