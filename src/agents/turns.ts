@@ -69,7 +69,8 @@ async function takeTurn(sitting: Sitting, note: string | undefined): Promise<End
     turns.push({ startedAt: timestamp(), durationMs: null, cost: null, estimate: 0, transcript }),
   );
   const clock = performance.now();
-  const { ending, cost, used = [] } = await driver.take(turn);
+  // The edits are stored before the ending is, since only a turn with no ending is salvaged after a kill.
+  const { ending, cost, used = [] } = await driver.take(turn).finally(() => keepEdits(sitting));
   const isLate = signal.aborted && ending.kind === "failed";
   ledger.updateTurn((record, call) => {
     const earlier = call.turns.filter(({ session }) => session && session === record.session);
@@ -84,6 +85,11 @@ async function takeTurn(sitting: Sitting, note: string | undefined): Promise<End
     "`sereno logs` has its transcript. `sereno resume` lets it go on, and `agent: { timeout }` gives it longer.",
   );
   return { kind: "failed", problem };
+}
+
+async function keepEdits({ shell, ledger }: Sitting): Promise<void> {
+  const draft = await shell.worktree.save();
+  ledger.update((call) => Object.assign(call, { draft }));
 }
 
 function makeTurn(sitting: Sitting, note: string | undefined, watch: { log: string; signal: AbortSignal }): Turn {

@@ -103,12 +103,10 @@ export class Agents {
         .join("\n\n");
       const sitting = { setup: this.#setup, driver, ledger, shell, step, prompt, schema, folder, logDir: store.logDir };
       const how = { routed: call.routed ?? true, isConfined: look.repo.sandbox !== "off" };
-      const outcome = await converse({ ...sitting, ...how }, call.answer).catch((error: unknown) => ({ error }));
-      const after = await shell.worktree.save();
-      ledger.update((record) => Object.assign(record, { draft: after }));
-      if ("error" in outcome) throw outcome.error;
+      const outcome = await converse({ ...sitting, ...how }, call.answer);
       if ("wakeAt" in outcome)
         throw new Parked({ ...outcome, reason: `The usage limit of ${driver.name} is reached.` });
+      const after = ledger.read().draft ?? (await shell.worktree.save());
       const fault = trespass(step, call.role, await shell.worktree.filesBetween(before, after));
       if (fault) await forget(ledger, folder);
       if (fault) throw fault;
