@@ -27,7 +27,7 @@ export async function slackTokens(setup: Setup, config: Config, afresh: boolean)
       saveSecret(setup, name, token);
       tokens[name] = token;
     };
-    const atHand = afresh ? undefined : process.env[name]?.trim() || savedSecret(setup, name);
+    const atHand = afresh ? undefined : await tokenAtHand(setup, name);
     if (atHand) {
       await keep(atHand, "The environment").catch((error: unknown) => {
         if (!talk.canAsk || error instanceof Outage) throw error;
@@ -46,6 +46,13 @@ export async function slackTokens(setup: Setup, config: Config, afresh: boolean)
     }
   }
   return tokens;
+}
+
+/** The shell's token may be that of another app, which the owner is working on. */
+async function tokenAtHand(setup: Setup, name: keyof typeof TOKENS): Promise<string | undefined> {
+  const [given, saved] = [process.env[name]?.trim(), savedSecret(setup, name)];
+  if (!given || !saved || given === saved || !setup.talk.canAsk) return given || saved;
+  return (await setup.talk.confirm(`Replace the saved ${name} with this shell's?`, false)) ? given : saved;
 }
 
 async function openCreatePage({ talk }: Setup): Promise<void> {

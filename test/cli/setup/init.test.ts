@@ -93,6 +93,17 @@ test("on a terminal it leads through Slack, and learns the approver from the but
   for (const token of tokens) expect(screen() + w.inHome("secrets.env") + w.inBin("security.log")).not.toContain(token);
 });
 
+test("on a terminal, a Slack token in the shell does not replace the saved one unasked", async () => {
+  const w = await newcomer({ slack: true });
+  const before = w.inHome("secrets.env");
+  w.env.SLACK_BOT_TOKEN = "xoxb-of-another-app";
+  const { on, child } = w.inTerminal("init", w.repo, "--no-service");
+  await on("Slack is set up", "\r");
+  await on("Replace the saved SLACK_BOT_TOKEN", "\r");
+  await on("as it was");
+  expect([(await child).exitCode, w.inHome("secrets.env")]).toEqual([0, before]);
+});
+
 test("the Keychain is read only for a token that is used, and a locked one is named", async () => {
   const w = await newcomer({ github: true, slack: true, repo: QUICK });
   await w.sereno("init", "--secrets", "keychain", "--no-service");
