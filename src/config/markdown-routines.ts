@@ -18,14 +18,25 @@ export interface MarkdownRoutine {
 }
 
 const REMEDY = "Correct that line. docs/task.md shows a whole Markdown routine.";
+const NAMED = /^([a-z][a-z0-9-]*)\.md$/;
 
 /** By name. One beside a routine's source is its manual. */
 export function markdownFiles(home: string): Map<string, string> {
   const folder = join(home, "routines");
   const files = existsSync(folder) ? readdirSync(folder) : [];
-  const names = files.flatMap((file) => /^([a-z][a-z0-9-]*)\.md$/.exec(file)?.[1] ?? []);
+  const names = files.flatMap((file) => NAMED.exec(file)?.[1] ?? []);
+  for (const file of files) if (/^[^.].*\.md$/i.test(file) && !NAMED.test(file)) refuseJobIn(join(folder, file));
   const hasSource = (name: string): boolean => files.some((file) => file.replace(/\.m?[jt]s$/, "") === name);
   return new Map(names.filter((name) => !hasSource(name)).map((name) => [name, join(folder, `${name}.md`)]));
+}
+
+/** Passing over a job for its file's name would be a night missed in silence. A README is no job. */
+function refuseJobIn(path: string): void {
+  if (!/^\s*---[\s\S]*?\n(schedule|repos):/.test(readTextFile(path) ?? "")) return;
+  throw new BadInput(
+    `${path} is a job, but its name cannot be a routine's.`,
+    "Rename it with small letters, digits and -, such as flaky-tests.md.",
+  );
 }
 
 export function readMarkdownRoutine(path: string, known: string[]): MarkdownRoutine {

@@ -211,6 +211,9 @@ test("one Markdown file is a whole nightly job, and a task with no goal is none"
     write(file, text);
     expect(await w.sereno("run", "tidy", "app")).toMatchObject({ exitCode: 2, all: expect.stringContaining(fault) });
   }
+  write(join(w.home, "routines", "README.md"), "# Our jobs\n");
+  write(join(w.home, "routines", "flaky_tests.md"), "---\nrepos: app\n---\nFix one.");
+  expect((await w.sereno("tick")).all).toContain("flaky_tests.md is a job, but its name");
 });
 
 test("the project's format check is found, and `sereno answer` reaches the explorer", async () => {
