@@ -11,7 +11,9 @@ const WITHOUT_AGENT = ["review", "command"];
 export async function tryAgent({ home, config }: Context): Promise<string | Verdict> {
   const routines = [...new Set(config.jobs.map(({ routine }) => routine))];
   const own = routines.filter((name) => ownRoutineFile(home, name));
-  const isNeeded = routines.some((name) => !own.includes(name) && !WITHOUT_AGENT.includes(name));
+  const isNeeded = config.jobs.some(
+    ({ routine, options }) => !own.includes(routine) && (!WITHOUT_AGENT.includes(routine) || options.repair === true),
+  );
   try {
     const { about } = await driverOf({ settings: config.agent, secrets: config.secrets, home: home.path });
     const isBorrowed =

@@ -151,6 +151,8 @@ test("the agent's login matters once a routine needs it, and must be one that th
   w.configure({ config });
   w.env.ANTHROPIC_API_KEY = "a-stand-in-key";
   expect((await doctor(w, "--quick")).agent).toMatch(/^skipped/);
+  w.configure({ config, repo: { routines: { review: { repair: true } } } });
+  expect((await doctor(w, "--quick")).agent).toMatch(/^failed: .*no login/);
   w.configure({ config, repo: { routines: { task: { goal: "Tidy up", schedule: "manual" } } } });
   expect((await doctor(w, "--quick")).agent).toMatch(/^failed: .*no login.*secrets\.env/);
   write(join(w.home, "secrets.env"), "ANTHROPIC_API_KEY=a-stand-in-key\n", 0o600);
