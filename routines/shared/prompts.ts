@@ -100,8 +100,9 @@ export function fixerPart(map: string, said: string, setback: GateFailure | { fi
 
 export function reviewerPart(said: string, patch: string): string {
   return join(
-    section("The workers' account (unproven)", said),
+    section("The workers' account (unproven)", said && quoted(said)),
     section("The change", quoted(patch)),
+    patch.endsWith("…") ? "That patch was cut short. Read the rest of the change with git." : "",
     section(
       "Your part: reviewer",
       join(
