@@ -6,9 +6,10 @@ import { DAY, HOUR, world } from "../support/index.ts";
 const SHIP = `import { defineRoutine, mergePullRequest, openPullRequest, z } from "sereno";
 export default defineRoutine({
   name: "ship", version: 1, key: ({ file }) => file,
-  options: z.object({ file: z.string(), flag: z.string().optional(), text: z.string().default("text") }),
-  async execute(run, { file, flag, text }) {
-    const change = await run.change("edit", "Edit", (tree) => tree.write(file, text));
+  options: z.object({ file: z.string(), flag: z.string().optional(), text: z.string().default("text"), on: z.string().optional() }),
+  async execute(run, { file, flag, text, on }) {
+    const from = on && (await run.fetch("theirs", on));
+    const change = await run.change("edit", "Edit", (tree) => tree.write(file, text), { from });
     const { result } = await run.propose("pr", { effect: openPullRequest(change), risk: "None" });
     const effect = mergePullRequest({ pull: result.number, branch: result.branch, commit: change.commit, flag });
     await run.propose("merge", { effect, risk: "None" });
@@ -74,6 +75,17 @@ test("revoke stops an approval that is not yet applied, and a person is asked in
   expect((await w.sereno("approve", run.id, "--through-merge")).exitCode).toBe(1);
   await w.sereno("approve", run.id);
   expect(w.remote.pulls[0].merged).toBe(true);
+});
+
+test("no grant covers the merge of someone else's commit, even under one of the run's own", async () => {
+  const w = await shipping();
+  await w.grant("open-pr,merge");
+  await w.remote.commit("topic", { "theirs.txt": "Unread." });
+
+  const { proposals } = await w.ship("a.txt", "on=topic");
+
+  expect(proposals[1]).toMatchObject({ status: "pending", ungranted: expect.stringContaining("did not make") });
+  expect(statuses(await w.ship("b.txt"))).toEqual(["applied", "applied"]);
 });
 
 test("with featureFlags, a merge is covered only if the change names its flag and the flag check passes", async () => {

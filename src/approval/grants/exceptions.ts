@@ -1,10 +1,11 @@
 // What no grant covers. It is judged from git and the run's records, never from the routine's words.
 
-import { clip } from "../../base/text.ts";
+import { clip, shortCommit } from "../../base/text.ts";
 import { cloneOf } from "../../github/connect.ts";
 import type { Context } from "../../store/home.ts";
 import type { StoredEffect } from "../../store/records/proposal.ts";
 import { changeAt, type RunRecords } from "../../views/records.ts";
+import { git } from "../../workspace/git.ts";
 import { hooksPathOf } from "../../workspace/hook.ts";
 import { forkOf } from "../base-drift.ts";
 import { flagCheck, namesFlag } from "./flags.ts";
@@ -34,7 +35,13 @@ export async function exceptionTo(
   ]);
   if (touched.length > 0) return `It changes protected paths: ${clip(touched.join(", "), 300)}.`;
 
-  if (effect.kind !== "merge" || !repo.featureFlags) return undefined;
+  if (effect.kind !== "merge") return undefined;
+  // A repair on top of someone else's push must not carry it into the base.
+  const merged = await git(clone.gitDir, ["rev-list", commit, `^${tip}`, `^${start.commit}`]);
+  const foreign = merged.split("\n").find((each) => each && !changeAt(records, each));
+  if (foreign) return `The branch holds ${shortCommit(foreign)}, which this run did not make.`;
+
+  if (!repo.featureFlags) return undefined;
   const flag = typeof effect.flag === "string" ? effect.flag : undefined;
   if (!flag || !namesFlag(await clone.diff(fork, commit), flag)) return "The change names no feature flag.";
   const check = work.checks.findLast((found) => found.commit === commit && found.command === flagCheck(repo, flag));
