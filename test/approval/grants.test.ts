@@ -113,6 +113,7 @@ test("CI config, hooks and agents' rules are protected at any depth and in any c
     ".claude",
     "a/.claude/skills/x/SKILL.md",
     ".mcp.json",
+    ".sereno/workflows/feature.yml",
     ".gitlab-ci.yml",
   ];
   expect(protectedAmong([...guarded, "src/hooks/use.ts", "docs/github.md", "package.json"])).toEqual(guarded);

@@ -7,7 +7,7 @@ const PROTECTED = [
   "**/{Jenkinsfile*,CODEOWNERS,.coderabbit.*,.gitmodules}",
   "**/{.husky,.githooks,githooks,.hooks,.git-hooks,.lefthook}{,/**}",
   "**/{lefthook*,.lefthook*,.pre-commit-config.*,.simple-git-hooks.*,simple-git-hooks.*,.huskyrc*,pre-push,pre-commit}",
-  "**/{.claude,.codex,.agents,.cursor,.gemini,.windsurf}{,/**}",
+  "**/{.claude,.codex,.agents,.sereno,.cursor,.gemini,.windsurf}{,/**}",
   "**/{CLAUDE,AGENTS,GEMINI}{,.*}.md",
   "**/{.cursorrules,.windsurfrules,.mcp.json}",
 ];
