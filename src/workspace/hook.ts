@@ -26,7 +26,9 @@ export async function hooksPathOf(clone: Clone): Promise<string | undefined> {
   const settings = await clone.settings();
   const [, path] = ["global", "local"].flatMap((scope) => settings.matching(/^core\.hookspath$/, scope)).at(-1) ?? [];
   // Husky points git at its own wrappers, in `_`.
-  return path?.replace(/^~(?=\/)/, homedir()).replace(/^\.\/|\/_\/?$/g, "");
+  const folder = path?.replace(/^~(?=\/)/, homedir()).replace(/^\.\/|\/_\/?$/g, "");
+  // From the checkout's root, as a change names its files, however it was written.
+  return folder && clone.local ? relative(clone.local.path, resolve(clone.local.path, folder)) || "." : folder;
 }
 
 async function findHook(clone: Clone, start: Start): Promise<string | undefined> {
