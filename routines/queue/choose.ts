@@ -18,12 +18,18 @@ export interface Chosen {
   skipped: { number: number; reason: string }[];
 }
 
-const BLOCKED_BY = /\bblocked[ -]by\b[:*_\s-]*((?:#\d+\b(?:[\s,&*-]|and\b)*)+)/gi;
+const BOX = String.raw`\[[ x]\]`;
+/** What may follow a number: the rest of its line if a list goes on below, or else words in brackets. */
+const REMARK = String.raw`[^\n]{0,300}(?=\n\s*[-*] (?:${BOX} )?#\d)| *\([^()\n]{0,300}\)`;
+const BLOCKED_BY = new RegExp(
+  String.raw`\bblocked[ -]by\b[:*_\s-]*(?:${BOX} )?((?:#\d+\b(?:${REMARK})?(?:[\s,&*-]|and\b|${BOX})*)+)`,
+  "gi",
+);
 
 /** "Blocked by #1, #2 and #3", on one line or as a list under it. */
 export function blockersNamedIn(body: string): number[] {
   const lists = [...body.matchAll(BLOCKED_BY)].map(([, numbers = ""]) => numbers);
-  return [...new Set(lists.flatMap((numbers) => numbers.match(/\d+/g) ?? []).map(Number))];
+  return [...new Set(lists.flatMap((numbers) => numbers.match(/(?<=#)\d+/g) ?? []).map(Number))];
 }
 
 export function inOrder(issues: Issue[], critical: string): Issue[] {

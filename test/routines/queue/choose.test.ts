@@ -85,9 +85,11 @@ test("blockers are read however they are listed, and other references are not", 
     "**Blocked by:** ",
     "## Blocked by\r\n\r\n- ",
     "Blocked-by: ",
+    "Blocked by:\n- [ ] ",
   );
+  const gaps = fc.constantFrom(", ", " and ", " ", "\n- ", " (the v2 API), ", ": Add 2 fields\r\n- ", "\n- [x] ");
   fc.assert(
-    fc.property(numbers, lead, fc.constantFrom(", ", " and ", " ", "\n- "), (blockers, start, between) => {
+    fc.property(numbers, lead, gaps, (blockers, start, between) => {
       const body = `See #10001.\n${start}${blockers.map((number) => `#${number}`).join(between)}\n\nLike #10002.`;
       expect(blockersNamedIn(body)).toEqual(blockers);
     }),
