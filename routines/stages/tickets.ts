@@ -61,10 +61,16 @@ export async function proposeTickets(
     ),
     details: stories.map(({ id, body }) => ({ type: "code", title: id, text: clip(body, 3_000) })),
   });
-  const { status, result } = await run.propose("issues", {
+  const { status, result, note } = await run.propose("issues", {
     effect: createIssues(issues),
     risk: [`Each is labelled ${READY}, so the queue may build it. Each quotes the signed intent and design.`, ...risks],
   });
+  // Some may exist already. Going on would build them here too, and asking afresh would double them.
+  if (status === "failed")
+    throw new Problem(
+      `The tickets were approved, but not all made: ${note}`,
+      "Put that right, then run `sereno resume`.",
+    );
   work.tickets = result?.numbers;
   return status === "applied";
 }
