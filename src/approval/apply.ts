@@ -41,7 +41,8 @@ export async function applyEffect(context: Context, run: RunStore, proposal: Pro
         Object.assign(saved, {
           status: "pending",
           decision: undefined,
-          applying: pushed ? { attempts: 0, pushed } : undefined,
+          // What an earlier try did must be looked up after the next approval too.
+          applying: proposal.applying && { attempts: 0, pushed },
         }),
       );
     }
