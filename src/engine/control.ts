@@ -1,5 +1,6 @@
 // The owner's levers on a run: go on, and stop.
 import { rmSync } from "node:fs";
+import { isUndo } from "../approval/claims.ts";
 import { close, rearm, settle } from "../approval/states.ts";
 import { timestamp } from "../base/time.ts";
 import type { Job } from "../config/config.ts";
@@ -69,7 +70,8 @@ export function stop(run: RunStore, by: string): Promise<void> {
   return run.onErrand(async () =>
     run.together(() => {
       run.proposals.update((proposals) => {
-        for (const proposal of proposals) {
+        // An issue that is still to be given back must not stay assigned.
+        for (const proposal of proposals.filter(({ effect }) => !isUndo(effect))) {
           close(proposal, { at: timestamp(), status: "withdrawn", reason });
           const pushed = proposal.applying ? " It had been begun, so its branch or pull request may exist." : "";
           settle(proposal, { status: "withdrawn", reason: reason + pushed }, timestamp());
