@@ -51,8 +51,10 @@ export async function seeToMerge(whole: Run, job: Job, pull: Target, first: Head
       throw giveUp(ticket, `${name} still needs work after ${plural(options.rounds, "round")}, and stays open`);
     } else if (news.kind === "moved") {
       const { commit } = (await run.fetch("branch", pull.branch)) ?? head;
+      // What was verified and reviewed was the commit before.
+      const shown = { blocks: [], details: [] };
       if (commit !== head.commit)
-        next = head = { ...head, commit, risks: ["Someone else pushed to the branch.", ...head.risks] };
+        next = head = { ...head, commit, shown, risks: ["Someone else pushed to the branch.", ...head.risks] };
       heads.push(commit);
     } else if (news.kind === "behind") {
       next = await catchUp(run, job, head);
