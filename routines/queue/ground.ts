@@ -1,4 +1,5 @@
 import { Problem, type Run, shortCommit } from "../../src/index.ts";
+import { gateCommands } from "../shared/gates.ts";
 import { gitHubOf } from "./trust.ts";
 
 const NOT_FOUND = 127;
@@ -14,10 +15,7 @@ export async function checkGround(run: Run, more: string[]): Promise<void> {
   const { failed } = await run.step("base-ci", () => gitHubOf(run).checksOf(commit, base));
   if (failed.length > 0) throw red(`${failed.join(", ")} failed on GitHub.`);
 
-  const { failure, checks } = await run.check("base", run.start, [
-    ...(await run.plannedChecks("base-checks")),
-    ...more,
-  ]);
+  const { failure, checks } = await run.check("base", run.start, [...(await gateCommands(run)), ...more]);
   if (!failure) return;
   if (checks.at(-1)?.exitCode !== NOT_FOUND) throw red(`\`${failure.command}\` fails.\n${failure.lines}`);
   throw new Problem(

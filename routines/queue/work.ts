@@ -1,6 +1,7 @@
 // The agents' work on one issue: the first build, and each change after it.
 import { type Line, Problem, type Run } from "../../src/index.ts";
 import { type Brief, type Built, build } from "../shared/build.ts";
+import { gateCommands } from "../shared/gates.ts";
 import type { Options } from "./options.ts";
 import { flagNamedIn, goalOf } from "./prompts.ts";
 import { type Ticket, tell } from "./ticket.ts";
@@ -83,7 +84,7 @@ export async function catchUp(run: Run, job: Job, head: Head): Promise<Head> {
   const merged = await run.change("merge", message, () => {}, origin);
   if (!merged) return head;
   if (merged.conflicts.length === 0) {
-    const { passed } = await run.check("merged", merged, [...(await run.plannedChecks("planned")), ...job.checks]);
+    const { passed } = await run.check("merged", merged, [...(await gateCommands(run)), ...job.checks]);
     if (passed) return { ...head, commit: merged.commit };
   }
   return headOf(run, job, await build(run.scope("resolve"), { ...briefOf(run, job), ...origin, message }), head);
