@@ -58,6 +58,7 @@ export async function prototypeStage(stageRun: Run, work: Work, slot: Slot): Pro
   let variants: Variant[] = [];
   let change: Change | undefined;
   let shown: Shown | undefined;
+  let where: string | undefined;
   let note: string | undefined;
   for (let round = 1; !slot.signed; round += 1) {
     const run = stageRun.scope(String(round));
@@ -81,7 +82,12 @@ export async function prototypeStage(stageRun: Run, work: Work, slot: Slot): Pro
         variants.map(({ name, idea }, index) => `${index + 1}. ${name}: ${idea}`),
       ),
     });
-    if (drawn) shown = (await show(run, work, drawn, shown, round)) ?? shown;
+    if (drawn) {
+      // A round that stays private is not on the branch of the one before.
+      const latest = await show(run, work, drawn, shown, round);
+      where = latest?.where;
+      shown = latest ?? shown;
+    }
     change = drawn ?? change;
 
     const picked = await pick(run, variants, `${run.files.pathOf(slot.folder)}/${PAGE}`);
@@ -89,7 +95,7 @@ export async function prototypeStage(stageRun: Run, work: Work, slot: Slot): Pro
       note = picked;
       continue;
     }
-    work.choice = { ...picked, round, where: `${path} in ${shown?.where ?? `the run ${run.id}`}` };
+    work.choice = { ...picked, round, where: `${path} in ${where ?? `the run ${run.id}`}` };
     const handoff = handoffFile({
       Findings: [],
       Decisions: [
