@@ -4,13 +4,14 @@ import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { createInterface } from "node:readline";
-import { buffer, json } from "node:stream/consumers";
+import { json } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { asProblem } from "../base/problem.ts";
 import type { Setup, Turn } from "./driver.ts";
 import { send } from "./http.ts";
 import type { Login } from "./login.ts";
 import { McpServer } from "./mcp.ts";
+import { reachOf } from "./reach.ts";
 import { meterReply } from "./usage.ts";
 
 /** Why the latest request to the model came to nothing. */
@@ -87,7 +88,11 @@ async function forward(
   request: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {
-  const sent = await buffer(request);
+  const asked = await json(request);
+  const reach = reachOf(asked);
+  if (reach) return refuse(response, 400, `sereno does not let the model's service reach out (${reach}).`);
+  // As it was read here, so that the service cannot read it another way.
+  const sent = JSON.stringify(asked);
   if (turn.allowance() <= 0) {
     gateway.refusal = { kind: "overspent" };
     return refuse(response, 400, "The money for this work is spent.");
