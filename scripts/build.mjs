@@ -20,7 +20,7 @@ const SCHEMAS = Object.fromEntries(
   ),
 );
 
-const output = { platform: "node", target: "node20.19", minifySyntax: true, minifyWhitespace: true };
+const output = { platform: "node", target: "node20.19", minify: true };
 
 rmSync(outdir, { recursive: true, force: true });
 mkdirSync(outdir);

@@ -1,4 +1,5 @@
-import { createHash } from "node:crypto";
+// Not node:crypto: loading that costs an idle tick more than all its hashing.
+import { sha256 } from "@noble/hashes/sha2.js";
 
 function sortKeys(_key: string, value: unknown): unknown {
   if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
@@ -7,5 +8,5 @@ function sortKeys(_key: string, value: unknown): unknown {
 
 /** SHA-256 of a JSON value, whatever the order of its keys. */
 export function digest(value: unknown): string {
-  return createHash("sha256").update(JSON.stringify(value, sortKeys)).digest("hex");
+  return Buffer.from(sha256(Buffer.from(JSON.stringify(value, sortKeys)))).toString("hex");
 }
