@@ -25,8 +25,6 @@ const documents = {
   queues,
   series,
   morning,
-  grants,
-  queues,
 };
 
 // `npx vitest run test/store/format --update` writes them again.
