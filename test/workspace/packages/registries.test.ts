@@ -7,7 +7,7 @@ import { isolate, read } from "./fixtures.ts";
 isolate();
 
 const CORP = "https://corp.example/npm/";
-const GITHUB = ["npm", "pkg.github.com"].join(".");
+const GITHUB = "example.pkg.github.com";
 const variable = (name) => `\${${name}}`;
 const withNpmrc = (lines, settings = {}) => read({ "package.json": {}, ".npmrc": lines.join("\r\n") }, settings);
 const basic = (pair) => `Basic ${Buffer.from(pair).toString("base64")}`;
