@@ -8,7 +8,7 @@ import { shellWord } from "../base/text.ts";
 import { PROXIES, runnerPath } from "./environment.ts";
 import { realPath } from "./paths.ts";
 import { fileRules, hostSockets, IS_LINUX, type Policy, splitHosts } from "./policy.ts";
-import { type GroupOptions, type GroupResult, spawnGroup } from "./process.ts";
+import { type GroupOptions, type GroupResult, LIFELINE, spawnGroup } from "./process.ts";
 import { openRelay, type Relay } from "./relay.ts";
 
 export interface SandboxResult extends GroupResult {
@@ -64,7 +64,13 @@ async function runOnce(
     manager.registerCommandNetworkLists(commandId, { allowedDomains: names });
     if (relayDir) for (const [port, hostname] of ports) relays.push(await openRelay(relayDir, hostname, port));
     const sockets = [manager.getLinuxHttpSocketPath() ?? [], ...relays.map((relay) => relay.socket)].flat();
-    const script = [...relays.map((relay) => relay.script), UNPACK, `exec -- ${argv.map(shellWord).join(" ")}`];
+    // bubblewrap leaves our group before it arranges to die with its parent, and a kill can fall in between.
+    const script = [
+      LIFELINE,
+      ...relays.map((relay) => relay.script),
+      UNPACK,
+      `exec -- ${argv.map(shellWord).join(" ")}`,
+    ];
     const filesystem = fileRules(policy, sockets);
     const wrapped = await twice(() =>
       manager.wrapWithSandbox(script.join("\n"), undefined, { filesystem }, undefined, { commandId }),
@@ -75,8 +81,8 @@ async function runOnce(
       value,
     ]);
     const env = { ...Object.fromEntries(carried), PATH: runnerPath([]).join(":") };
-    const result = await spawnPiped(["bash", "--norc", "-c", wrapped], { ...options, env }).finally(() =>
-      manager.cleanupAfterCommand(),
+    const result = await spawnPiped(["bash", "--norc", "-c", wrapped], { ...options, env, lifeline: true }).finally(
+      () => manager.cleanupAfterCommand(),
     );
     const violations = manager.getSandboxViolationStore().getViolationsForCommand(commandId);
     const refused = violations.flatMap(

@@ -20,6 +20,8 @@ export interface GroupOptions {
   onStderr?: ((chunk: Buffer) => void) | undefined;
   /** If this process dies, give the group a moment to remove its lock files. */
   gentle?: boolean;
+  /** Leaves descriptor 3 open, for a descendant in another group that runs `LIFELINE`. */
+  lifeline?: boolean;
 }
 
 export interface GroupResult {
@@ -46,9 +48,16 @@ export async function spawnGroup(file: string, args: string[], options: GroupOpt
 }
 
 /** A watcher in the group reads descriptor 3, whose other end closes however this process ends. */
-function launcher({ gentle, onStdout }: GroupOptions): string {
-  const watcher = `read -r _ <&3; ${gentle ? "kill -TERM 0; sleep 0.1; " : ""}kill -KILL 0`;
-  return `(trap '' TERM; (${watcher}) &) >/dev/null 2>&1 </dev/null; exec "$@" 3<&- ${onStdout ? "" : "2>&1"}`;
+function watcher(beforeKill = ""): string {
+  return `(trap '' TERM; (read -r _ <&3; ${beforeKill}kill -KILL 0) &) >/dev/null 2>&1 </dev/null`;
+}
+
+/** A shell line that ties the group of the shell that runs it to this process too. */
+export const LIFELINE = `${watcher()}; exec 3<&-`;
+
+function launcher({ gentle, lifeline, onStdout }: GroupOptions): string {
+  const redirections = `${lifeline ? "" : "3<&-"} ${onStdout ? "" : "2>&1"}`;
+  return `${watcher(gentle ? "kill -TERM 0; sleep 0.1; " : "")}; exec "$@" ${redirections}`;
 }
 
 async function supervise(file: string, args: string[], options: GroupOptions, output: Output): Promise<number | null> {

@@ -5,7 +5,8 @@ import { expect, test } from "vitest";
 import { registerSecret, scrub } from "../../src/base/scrub.ts";
 import { isHeld, tryLock } from "../../src/store/lock.ts";
 import { Output } from "../../src/workspace/output.ts";
-import { spawnGroup } from "../../src/workspace/process.ts";
+import { LIFELINE, spawnGroup } from "../../src/workspace/process.ts";
+import { until } from "../support/index.ts";
 import { isAlive, startScript, tempDir } from "./fixtures.ts";
 
 const SECRET = "hunter2-é-hunter2";
@@ -45,7 +46,7 @@ test("an abort ends a command that hangs, and its children", async () => {
 test("the group dies when its parent gets kill -9", async () => {
   const cwd = tempDir();
   const start = await startScript(
-    `import { spawnGroup } from "./process.ts"; await spawnGroup("sh", ["-c", process.argv[2]], { cwd: ".", env: process.env });`,
+    `import { LIFELINE, spawnGroup } from "./process.ts"; await spawnGroup("sh", ["-c", process.argv[2]], { cwd: ".", env: process.env });`,
     { cwd },
   );
   const parent = start(`${FORK}; wait`);
@@ -68,7 +69,7 @@ test("the child holds a lock that it is handed", async () => {
 
 test("a flood keeps its head and tail, and the runner stays under 150 MB", async () => {
   const log = join(tempDir(), "flood.log");
-  const start = await startScript(`import { spawnGroup } from "./process.ts";
+  const start = await startScript(`import { LIFELINE, spawnGroup } from "./process.ts";
     await spawnGroup("sh", ["-c", "echo first; yes 0123456789 | head -c 500000000; echo; echo last"], { cwd: "/", env: process.env, log: process.argv[2] });
     console.log(process.platform === "linux" ? /VmHWM:\\s+(\\d+)/.exec(require("fs").readFileSync("/proc/self/status"))[1] : process.resourceUsage().maxRSS);`);
   expect(Number.parseInt((await start(log)).stdout, 10)).toBeLessThan(150 * 1024);
@@ -111,3 +112,25 @@ test.each([1_100_000, 3_000_000])("the cap shows no part of a secret in a line o
   expect(tail + log).toContain("[secret]");
   expect((tail + log).match(/hunt|ter2/)).toBeNull();
 });
+
+test.runIf(process.platform === "linux")(
+  "a descendant that has left the group still ends, if it holds the lifeline",
+  async () => {
+    const end = new AbortController();
+    let said = "";
+    const onStdout = (chunk) => {
+      said += chunk;
+    };
+    const options = { cwd: "/", env: process.env, signal: end.signal, lifeline: true, onStdout };
+    const running = spawnGroup(
+      "setsid",
+      ["--fork", "--wait", "sh", "-c", `${LIFELINE}; echo $$; exec sleep 600`],
+      options,
+    );
+    const pid = await until(() => Number(said));
+    expect(existsSync(`/proc/${pid}/cwd`)).toBe(true);
+    end.abort();
+    await running;
+    await until(() => !existsSync(`/proc/${pid}/cwd`));
+  },
+);
