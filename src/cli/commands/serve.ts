@@ -5,6 +5,7 @@ import { checkSlackSetUp } from "../../config/audience.ts";
 import { serve } from "../../schedule/serve.ts";
 import type { Context } from "../../store/home.ts";
 import { openContext } from "../context.ts";
+import { keepHeapSmall } from "../heap.ts";
 import { makeLoop } from "../loop.ts";
 import { type Flags, say } from "../output.ts";
 
@@ -21,9 +22,13 @@ export async function main(flags: Flags): Promise<void> {
     last = text;
   };
   const onProblem = (error: unknown): void => log(`${asProblem(error).message} ${asProblem(error).remedy}`);
+  const tidyLater = keepHeapSmall();
   const loop = makeLoop(reload(), {
     onProblem,
-    onWorked: (run) => log(`${run.id}: ${run.checkpoint.read().ending?.status ?? "waiting"}`),
+    onWorked(run) {
+      log(`${run.id}: ${run.checkpoint.read().ending?.status ?? "waiting"}`);
+      tidyLater();
+    },
   });
   // Its runs' processes end with it, and go on from their checkpoints at the next start.
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(0));
