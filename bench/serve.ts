@@ -33,11 +33,13 @@ export async function click({ rounds = 3 }: Settings): Promise<string> {
   );
 }
 
-/** One repository in ten proposes a change each night. The others find nothing to do. */
+/** One repository in ten proposes a change each night, and one of those is approved by a click and gets a pull request. */
 export function serve(): Promise<string> {
-  return inWorld({ slack: true, movableClock: true }, async (world) => {
-    const repos = {};
-    for (let index = 0; index < REPOSITORIES; index += 1) {
+  return inWorld({ slack: true, github: true, movableClock: true }, async (world) => {
+    const approved = { source: world.repo, ...QUICK, slack: { channel: "C0CLICKED" } };
+    const repos = { app: approved };
+    world.slack.setChannel(approved.slack.channel, {});
+    for (let index = 1; index < REPOSITORIES; index += 1) {
       const source = await world.initRepo(join(world.root, "code", `app-${index}`));
       repos[`app-${index}`] = {
         source,
@@ -56,6 +58,13 @@ export function serve(): Promise<string> {
     for (let night = 1; night <= NIGHTS; night += 1) {
       const runs = night * REPOSITORIES;
       await until(() => [...home.runs()].length >= runs && home.openRuns().every(isAtRest), `night ${night}`, 1000);
+      const asking = await until(() =>
+        world.slack.messages.find(
+          (message) => message.channel === approved.slack.channel && world.slack.buttonsOf(message).length > 0,
+        ),
+      );
+      await world.slack.click(asking, "Approve", APPROVER);
+      await until(() => world.remote.pulls.length === night, `pull request ${night}`);
       if (runs === 200 || night === NIGHTS) sizes.set(runs, await idle());
       world.travel(DAY);
     }
