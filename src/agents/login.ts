@@ -44,7 +44,7 @@ export function claudeLogin(setup: Setup): Login {
   if (!wantsKey(setup, "ANTHROPIC_API_KEY")) {
     const saved = secrets.CLAUDE_CODE_OAUTH_TOKEN
       ? { accessToken: secrets.CLAUDE_CODE_OAUTH_TOKEN, expiresAt: undefined }
-      : readSaved(claudeFile, process.env.CLAUDE_CONFIG_DIR, ".claude", ".credentials.json")?.claudeAiOauth;
+      : readSaved(setup, claudeFile, process.env.CLAUDE_CONFIG_DIR, ".claude", ".credentials.json")?.claudeAiOauth;
     // Renewing it here would sign the owner's own Claude Code out.
     if ((saved?.expiresAt ?? Infinity) < Date.now())
       throw loginProblem("Claude Code's saved login has expired, and only Claude Code may renew it.", CLAUDE_REMEDY);
@@ -52,12 +52,12 @@ export function claudeLogin(setup: Setup): Login {
   }
   const key = settings.login !== "subscription" && secrets.ANTHROPIC_API_KEY;
   if (key) return { ...common, kind: "key", headers: { "x-api-key": key } };
-  throw loginProblem("Claude Code has no login.", CLAUDE_REMEDY);
+  throw noLogin(setup, "Claude Code", CLAUDE_REMEDY);
 }
 
 export function codexLogin(setup: Setup): Login {
   const { settings, secrets } = setup;
-  const saved = readSaved(codexFile, process.env.CODEX_HOME, ".codex", "auth.json");
+  const saved = readSaved(setup, codexFile, process.env.CODEX_HOME, ".codex", "auth.json");
   if (saved?.tokens && !wantsKey(setup, "OPENAI_API_KEY")) {
     const { access_token: token, account_id: account } = saved.tokens;
     const headers = { ...bearer(token), ...(account && { "chatgpt-account-id": account }) };
@@ -65,12 +65,29 @@ export function codexLogin(setup: Setup): Login {
     return { kind: "subscription", url, headers, remedy: CODEX_REMEDY };
   }
   const key = settings.login !== "subscription" && (secrets.OPENAI_API_KEY ?? saved?.OPENAI_API_KEY);
-  if (!key) throw loginProblem("Codex has no login.", CODEX_REMEDY);
+  if (!key) throw noLogin(setup, "Codex", CODEX_REMEDY);
   const url = settings.apiUrl ?? "https://api.openai.com/v1";
   return { kind: "key", url, headers: bearer(key), remedy: CODEX_REMEDY };
 }
 
-function readSaved<T>(schema: z.ZodType<T>, folder: string | undefined, usual: string, file: string): T | undefined {
+/** A login saved for the maker goes to another address only if the owner says which kind to send. */
+function isWithheld({ settings }: Setup): boolean {
+  return settings.apiUrl !== undefined && settings.login === undefined;
+}
+
+function noLogin(setup: Setup, agent: string, remedy: string): BadInput {
+  const why = isWithheld(setup) ? " A saved one is sent to `agent.apiUrl` only if `agent.login` is set." : "";
+  return loginProblem(`${agent} has no login.${why}`, remedy);
+}
+
+function readSaved<T>(
+  setup: Setup,
+  schema: z.ZodType<T>,
+  folder: string | undefined,
+  usual: string,
+  file: string,
+): T | undefined {
+  if (isWithheld(setup)) return undefined;
   return schema.safeParse(parseJson(readTextFile(join(folder || join(homedir(), usual), file)) ?? "")).data;
 }
 

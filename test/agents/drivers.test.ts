@@ -88,7 +88,7 @@ describe.each(["claude", "codex"] as const)("%s", (use) => {
       { bash: "echo 3 >> notes/a" },
       DONE,
     ];
-    const { w, model } = await worldWith(use, [{ when, moves }]);
+    const { w, model } = await worldWith(use, [{ when, moves }], { agent: { login: "subscription" } });
     w.routine("once", ONE_CALL);
     write(
       join(w.env.HOME, ".claude/.credentials.json"),
