@@ -1,10 +1,14 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { asProblem } from "../base/problem.ts";
 import { timestamp } from "../base/time.ts";
 import type { Config } from "../config/config.ts";
-import type { Document } from "../store/document.ts";
+import { Damaged, type Document } from "../store/document.ts";
 import type { Alarm, Notice } from "../store/records/notice.ts";
 import { isDue, recordFailure } from "../store/tries.ts";
 import { NoDesktop } from "./desktop.ts";
+
+/** How long Slack may go on with a post after its sender was killed. */
+const IN_FLIGHT_MS = 5_000;
 
 export type NewNotice = Pick<Notice, "key" | "kind" | "via" | "about" | "alarm">;
 /** What a try changes in its notice. With no `status`, it was sent. */
@@ -45,19 +49,29 @@ export class Outbox {
   /** `send` gets the notice as it was before this try, so `firstTriedAt` tells it to look before it posts. */
   async attempt(notice: Notice, send: () => Promise<Delivery>): Promise<void> {
     this.#tried.add(notice.key);
+    await letLand(notice);
     this.#change(notice, (saved) => {
-      saved.firstTriedAt ??= timestamp();
+      saved.sendingSince = timestamp();
+      saved.firstTriedAt ??= saved.sendingSince;
     });
     try {
       const { status = "sent", ...delivery } = await send();
       const attempts = notice.attempts + (status === "sent" ? 1 : 0);
       this.#change(notice, (saved) =>
-        Object.assign(saved, delivery, { status, attempts, nextAt: undefined, settledAt: timestamp() }),
+        Object.assign(saved, delivery, {
+          status,
+          attempts,
+          sendingSince: undefined,
+          nextAt: undefined,
+          settledAt: timestamp(),
+        }),
       );
     } catch (error) {
       const problem = asProblem(error);
-      if (problem.code === "disk") throw problem;
+      // These are the loop's to deal with, and no fault of the notice.
+      if (problem.code === "disk" || problem instanceof Damaged) throw problem;
       this.#change(notice, (saved, notices) => {
+        saved.sendingSince = undefined;
         if (recordFailure(saved, problem, this.#config.retry)) return;
         Object.assign(saved, { status: problem instanceof NoDesktop ? "dropped" : "failed", settledAt: timestamp() });
         // In the same write, so that no crash can leave a failure untold.
@@ -90,6 +104,12 @@ export class Outbox {
       if (saved) change(saved, notices);
     });
   }
+}
+
+/** A look made too soon would miss the post, and it would be made again. */
+async function letLand({ via, sendingSince }: Notice): Promise<void> {
+  const left = via === "slack" && sendingSince ? Date.parse(sendingSince) + IN_FLIGHT_MS - Date.now() : 0;
+  if (left > 0) await sleep(Math.min(left, IN_FLIGHT_MS));
 }
 
 function append(notices: Notice[], wanted: NewNotice[]): void {

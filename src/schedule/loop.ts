@@ -60,7 +60,7 @@ export class Loop {
     const { home, config } = this.context;
     this.#places.concurrency = config.concurrency;
     const reading = readThreads ? { at: timestamp(), threads: new Map() } : undefined;
-    for (const document of [home.notices, home.alerts, home.pauses, home.grants, home.queues]) {
+    for (const document of [home.notices, home.alerts, home.pauses, home.presses, home.grants, home.queues]) {
       await this.#guard(
         { title: "a state file cannot be read", code: document.path },
         async () => void document.read(),

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { expect, test } from "vitest";
-import { DAY, write } from "../support/world.ts";
+import { APPROVER, DAY, write } from "../support/world.ts";
 import { type Night, withNight } from "./rig/night.ts";
 import { LONG, some } from "./rig/scale.ts";
 
@@ -12,7 +12,7 @@ const DAMAGE: Record<string, (text: string) => string> = {
 };
 
 const OF_A_RUN = ["checkpoint", "work", "spent", "report-1", "proposals", "notices"];
-const OF_THE_HOME = ["alerts", "notices", "pauses", "grants/grants", "queues/queues", "series"];
+const OF_THE_HOME = ["alerts", "notices", "pauses", "presses", "grants/grants", "queues/queues", "series"];
 const cases = (files: string[]) => files.flatMap((file) => Object.keys(DAMAGE).map((how) => ({ file, how })));
 
 function damage(path: string, change: (text: string) => string) {
@@ -65,6 +65,30 @@ test.for(some(cases(OF_THE_HOME), 1))("the home's $file file, $how, stops nothin
     n.approve();
     await n.tickUntil(n.isOver);
     expect([n.runs().map(({ status }) => status), n.remote.pulls.length]).toEqual([["done"], 1]);
+  }),
+);
+
+test("a truncated summary of the morning stops no notice", LONG, () =>
+  withNight({}, async (n) => {
+    const slack = { approvers: [APPROVER], channel: n.slack.channel, apiUrl: n.slack.url, summary: true };
+    n.configure({ config: { slack } });
+    await n.ask();
+    const [summary] = n.slack.messages;
+    const [asking] = n.slack.thread(summary);
+    const path = join(
+      n.state,
+      "mornings",
+      readdirSync(join(n.state, "mornings")).find((name) => name.endsWith(".json")),
+    );
+    const { broken } = damage(path, DAMAGE.truncated);
+    n.slack.reply(summary, APPROVER, "approve app");
+    await n.tickUntil(n.isOver);
+
+    expect(readFileSync(`${path}.damaged`, "utf8")).toBe(broken);
+    expect(noticesOf(n, path)).toHaveLength(1);
+    expect(n.runs()).toMatchObject([{ status: "done", isOpen: false }]);
+    expect(n.slack.textOf(asking)).toContain(n.runs()[0].proposals[0].result.url);
+    expect(n.desktop()).toEqual([]);
   }),
 );
 

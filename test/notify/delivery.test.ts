@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { APPROVER, DAY, HOUR, QUICK, world } from "../support/index.ts";
 
@@ -49,6 +50,26 @@ test("a post that times out after Slack took it gives one report and one message
   const after = await w.json("resume", before.id);
   expect(after.notices[0].status).toBe("sent");
   expect(after.report).toEqual(before.report);
+  expect(w.slack.messages).toHaveLength(1);
+});
+
+test("a post that Slack is still working on when the tick is killed gives one message", async () => {
+  const w = await world({ repo: QUICK, slack: true });
+  const killed = w.sereno("tick");
+  const looked = new Promise((resolve) => w.slack.after(({ route }) => route === "conversations.history" && resolve()));
+  const remove = w.slack.before(async ({ route }) => {
+    if (route !== "chat.postMessage") return;
+    remove();
+    killed.kill("SIGKILL");
+    await Promise.race([looked, sleep(2_000)]);
+  });
+  await killed;
+  // So that none of the wait is used up, however slow the machine.
+  w.travel(-60_000);
+  await w.sereno("tick");
+
+  expect((await w.json("show")).notices[0]).toMatchObject({ kind: "proposal", status: "sent" });
+  expect(w.slack.requestsTo("chat.postMessage").filter(({ args }) => !args.thread_ts)).toHaveLength(1);
   expect(w.slack.messages).toHaveLength(1);
 });
 

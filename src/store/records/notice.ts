@@ -19,6 +19,8 @@ const notice = tries.extend({
   /** `merged` was covered by another notice of the same cause; `dropped` was overtaken, or has nowhere to go. */
   status: z.enum(["pending", "sent", "failed", "merged", "dropped"]),
   createdAt: moment,
+  /** Set while a try is under way, so it outlives only one that was killed. */
+  sendingSince: moment.optional(),
   settledAt: moment.optional(),
   message: message.optional(),
   about: z
