@@ -1,6 +1,7 @@
 // The public API for routine authors. The built-in routines use nothing else.
 export * as z from "zod";
 export { ownedBy, sharedPaths } from "./agents/ownership.ts";
+export { protectedKindOf } from "./approval/grants/protected.ts";
 export * from "./approval/requests.ts";
 export { type Block, type Line, list, type Span } from "./base/blocks.ts";
 export { digest } from "./base/digest.ts";
@@ -16,11 +17,12 @@ export { oneOrMany, type Repo } from "./config/schema.ts";
 export type * from "./engine/agent-api.ts";
 export * from "./engine/api.ts";
 export type { Files } from "./engine/files.ts";
-export type { RemoteChecks } from "./github/checks.ts";
+export { type RemoteChecks, requiredOf } from "./github/checks.ts";
 export type { Remark } from "./github/comments.ts";
-export { type Issue, isSameName, type Labelling } from "./github/issues.ts";
+export { type Issue, isSameName, type Labelling, type Mandate } from "./github/issues.ts";
 export type { MergedPull, Pull } from "./github/pulls.ts";
 export type { GitHubReader } from "./github/reader.ts";
+export { isBot, isStatusOf, verdictsOn } from "./github/reviews.ts";
 export { toMarkdown } from "./views/markdown.ts";
 export { namedNode } from "./workspace/node-version.ts";
 export * from "./workspace/packages/public.ts";

@@ -8,6 +8,7 @@ import {
   type QueueLook,
   type Report,
 } from "../../src/index.ts";
+import { blockageAmong } from "./blockers.ts";
 import type { Options, Take } from "./options.ts";
 import { gitHubOf, isAmong } from "./trust.ts";
 
@@ -18,21 +19,7 @@ export interface Chosen {
   skipped: { number: number; reason: string }[];
 }
 
-const BOX = String.raw`\[[ x]\]`;
-/** What may follow a number: the rest of its line if a list goes on below, or else words in brackets. */
-const REMARK = String.raw`[^\n]{0,300}(?=\n\s*[-*] (?:${BOX} )?#\d)| *\([^()\n]{0,300}\)`;
-const BLOCKED_BY = new RegExp(
-  String.raw`\bblocked[ -]by\b[:*_\s-]*(?:${BOX} )?((?:#\d+\b(?:${REMARK})?(?:[\s,&*-]|and\b|${BOX})*)+)`,
-  "gi",
-);
-
-/** "Blocked by #1, #2 and #3", on one line or as a list under it. */
-export function blockersNamedIn(body: string): number[] {
-  const lists = [...body.matchAll(BLOCKED_BY)].map(([, numbers = ""]) => numbers);
-  return [...new Set(lists.flatMap((numbers) => numbers.match(/(?<=#)\d+/g) ?? []).map(Number))];
-}
-
-export function inOrder(issues: Issue[], critical: string): Issue[] {
+function inOrder(issues: Issue[], critical: string): Issue[] {
   const rank = ({ labels }: Issue): number => Number(!isAmong(critical, labels));
   return issues.toSorted((a, b) => rank(a) - rank(b) || a.createdAt.localeCompare(b.createdAt) || a.number - b.number);
 }
@@ -46,21 +33,8 @@ export async function* judgeIssues(
   const github = gitHubOf(look);
   const listed = await github.openIssues(options.labels.ready);
   // A page can repeat an issue when the list moves between two requests.
-  const known = new Map<number, Issue | undefined>(listed.map((issue) => [issue.number, issue]));
-  const ready = [...known.values()].filter((issue) => issue !== undefined);
-
-  async function blockage({ number, body, openBlockers }: Issue): Promise<string | undefined> {
-    if (openBlockers && !explain) return "blocked";
-    const linked = openBlockers === 0 ? [] : await github.blockersOf(number);
-    const open = linked.filter(({ isOpen }) => isOpen).map((blocker) => `#${blocker.number}`);
-    for (const other of blockersNamedIn(body).filter((named) => named !== number)) {
-      if (!known.has(other)) known.set(other, await github.issue(other));
-      const blocker = known.get(other);
-      if (blocker?.isOpen !== false) open.push(blocker ? `#${other}` : `#${other}, which cannot be found`);
-    }
-    if (open.length > 0) return `blocked by ${[...new Set(open)].join(", ")}`;
-    return openBlockers ? "blocked by an issue that the token cannot see" : undefined;
-  }
+  const ready = [...new Map(listed.map((issue) => [issue.number, issue])).values()];
+  const blockage = blockageAmong(github, ready, explain);
 
   async function judge(issue: Issue): Promise<Verdict> {
     const obstacle = obstacleTo(issue, options) ?? (await blockage(issue));

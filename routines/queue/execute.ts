@@ -1,9 +1,9 @@
 import { changeLabels, claimIssue, openPullRequest, Problem, postComment, type Run } from "../../src/index.ts";
 import { checkGround } from "./ground.ts";
 import type { Options } from "./options.ts";
-import { REVISE, seeToMerge } from "./pull.ts";
-import { keepBooks, paragraphs, readTicket, stopIfFailed, TAKEN, tell } from "./ticket.ts";
-import { amend, catchUp, firstBuild, giveUp, type Head, headOf, type Job } from "./work.ts";
+import { seeToMerge } from "./pull.ts";
+import { isCalledOff, keepBooks, paragraphs, readTicket, stopIfFailed, TAKEN, tell } from "./ticket.ts";
+import { amend, catchUp, firstBuild, giveUp, type Head, handoffOf, headOf, type Job, termsOf } from "./work.ts";
 
 export async function execute(run: Run, options: Options): Promise<void> {
   const { take, labels } = options;
@@ -27,9 +27,10 @@ export async function execute(run: Run, options: Options): Promise<void> {
   ]);
 
   const hook = await run.step("hook", () => run.prePushHook());
-  const job: Job = { ticket, options, checks: hook ? [hook] : [] };
-  await checkGround(run, job.checks);
+  const checks = hook ? [hook] : [];
+  const job: Job = { ticket, options, checks, failingBefore: await checkGround(run, checks) };
   const built = await firstBuild(run, job);
+  if (await isCalledOff(run, ticket)) return;
   if (built.question) return askOnIssue(run, job, built.question);
   if (built.status === "unchanged")
     return askOnIssue(run, job, `The agent found nothing to change. What is still missing?\n${built.said}`);
@@ -61,11 +62,11 @@ async function propose(run: Run, job: Job, first: Head): Promise<void> {
   const { ticket, options } = job;
   const branch = `sereno/${run.id}`;
   for (let [round, stale, head] = [1, 0, first]; ; round++) {
-    await tell(run, ticket, "built and checked", head.shown);
+    const state = head.built?.needsPerson ? "built and checked, but the reviewer objects" : "built and checked";
+    await tell(run, ticket, state, handoffOf(head));
     const outcome = await run.propose(round === 1 ? "pr" : `pr-${round}`, {
-      effect: openPullRequest(head, { title: ticket.title, branch, closes: ticket.number }),
-      risk: head.risks,
-      revise: REVISE,
+      effect: openPullRequest(head, { title: ticket.title, branch, closes: ticket.number, mandate: ticket.mandate }),
+      ...termsOf(head),
       through: true,
     });
     stopIfFailed(outcome);
@@ -73,7 +74,8 @@ async function propose(run: Run, job: Job, first: Head): Promise<void> {
     if (status === "rejected") return tell(run, ticket, "rejected");
     if (result?.number) return seeToMerge(run, job, { number: result.number, branch }, head);
     const again = run.scope(`redo-${round}`);
-    if (status === "revised") head = (await amend(again, job, head, note, "Revise as asked")).head;
+    if (await isCalledOff(again, ticket)) return;
+    if (status === "revised") head = (await amend(again, job, head, note)).head;
     else if (++stale > options.rounds) throw giveUp(ticket, note);
     else head = await catchUp(again, job, head);
   }

@@ -12,8 +12,8 @@ export const queueOptions = z.object({
       needsInfo: label.default("needs-info"),
     })
     .prefault({}),
-  /** Logins whose approval a merge waits for. Their words reach the agents, as a collaborator's do. */
-  reviewers: oneOrMany(text).default([]),
+  /** Logins whose approval a merge waits for. Their words reach the agents, as a collaborator's do. Default: whoever reviews it. */
+  reviewers: oneOrMany(text).optional(),
   /** How often a pull request is repaired or answered. */
   rounds: z.int().min(0).max(20).default(5),
   /** How many issues a scheduled night takes. */

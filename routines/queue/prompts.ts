@@ -1,8 +1,14 @@
-import { clip, type Remark, type RemoteChecks } from "../../src/index.ts";
+import { clip, type Remark } from "../../src/index.ts";
 import { quoted } from "../shared/prompts.ts";
 import type { Ticket } from "./ticket.ts";
 
 const LONGEST_REMARK = 6_000;
+
+interface FailingCheck {
+  name: string;
+  description: string;
+  log: string | undefined;
+}
 
 const UNATTENDED =
   "Nobody is watching, and what you build may be merged without a person reading it. Build what the issue asks, and no more. " +
@@ -40,8 +46,11 @@ export function numbered(remarks: Remark[], earlier: Remark[]): string {
     .join("\n\n");
 }
 
-export function repairNote(comments: string, failing: RemoteChecks["all"]): string {
-  const ci = failing.map(({ name, description }) => `- ${name}: ${clip(description, 4_000) || "(no details)"}`);
+export function repairNote(comments: string, failing: FailingCheck[]): string {
+  const ci = failing.map(
+    ({ name, description, log }) =>
+      `- ${name}: ${clip(description, 4_000) || "(no summary)"}${log ? `\n  The end of its log:\n${quoted(log)}` : ""}`,
+  );
   return [
     comments &&
       "The pull request has these review comments. Check each against the code, since reviewers can be wrong, automatic ones above all. " +

@@ -1,5 +1,14 @@
 // One issue as its run knows it, and the bookkeeping that its label authorises.
-import { type Block, clip, type EffectRequest, type Outcome, Problem, type Report, type Run } from "../../src/index.ts";
+import {
+  type Block,
+  clip,
+  type EffectRequest,
+  type Mandate,
+  type Outcome,
+  Problem,
+  type Report,
+  type Run,
+} from "../../src/index.ts";
 import { authorityFor, obstacleTo } from "./choose.ts";
 import type { Options, Take } from "./options.ts";
 import { gitHubOf, isAmong, trustedOnly } from "./trust.ts";
@@ -16,11 +25,12 @@ export interface Ticket {
   isCritical: boolean;
   hadQuestion: boolean;
   authority: string;
+  mandate: Mandate;
 }
 
 /** Read once, so that a later edit reaches no agent. Gives the reason if it is not to be built after all. */
 export async function readTicket(run: Run, options: Options, take: Take): Promise<Ticket | string> {
-  const { labels, reviewers } = options;
+  const { labels, reviewers = [] } = options;
   const github = gitHubOf(run);
   const issue = await github.issue(take.issue);
   const obstacle = obstacleTo(issue, options);
@@ -43,7 +53,15 @@ export async function readTicket(run: Run, options: Options, take: Take): Promis
     isCritical: isAmong(labels.critical, issue.labels),
     hadQuestion: isAmong(labels.needsInfo, issue.labels),
     authority: `the ${labels.ready} label (from ${labelling.by})`,
+    mandate: { issue: issue.number, label: labels.ready, labelling: labelling.id },
   };
+}
+
+/** Whether the issue has been closed or has lost its label since. If so, the report says it. */
+export async function isCalledOff(run: Run, ticket: Ticket): Promise<boolean> {
+  const end = await run.step("wanted", () => gitHubOf(run).endOf(ticket.mandate));
+  if (end) await tell(run, ticket, `called off before its pull request. ${end}`);
+  return end !== undefined;
 }
 
 export async function keepBooks(

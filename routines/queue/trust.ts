@@ -1,4 +1,7 @@
-import { BadInput, type GitHubReader, isSameName, type QueueLook, type Remark } from "../../src/index.ts";
+import { BadInput, type GitHubReader, isBot, isSameName, type QueueLook, type Remark } from "../../src/index.ts";
+
+/** It can speak on a pull request only where an admin has installed it. */
+export const CODERABBIT = "coderabbitai[bot]";
 
 export function gitHubOf({ github, repo }: Pick<QueueLook, "github" | "repo">): GitHubReader {
   if (github) return github;
@@ -16,6 +19,15 @@ export function isAmong(name: string, names: string[]): boolean {
 /** Anyone can write on a public repository, and an agent does as it reads. */
 export async function isTrusted(github: GitHubReader, reviewers: string[], login: string): Promise<boolean> {
   return isAmong(login, reviewers) || (await github.isCollaborator(login));
+}
+
+/** What trusted people have said of a pull request. With no `reviewers` named, CodeRabbit is one. */
+export async function feedbackOn(github: GitHubReader, pull: number, reviewers = [CODERABBIT]): Promise<Remark[]> {
+  // Anyone can chat with a bot, and so put words in its mouth. Its reviews are its own.
+  const isChat = ({ author, isOwn, kind, id, thread }: Remark): boolean =>
+    isBot(author) && !isOwn && kind !== "review" && thread !== id;
+  const remarks = (await github.feedback(pull)).filter((remark) => !isChat(remark));
+  return trustedOnly(github, reviewers, remarks);
 }
 
 export async function trustedOnly(github: GitHubReader, reviewers: string[], remarks: Remark[]): Promise<Remark[]> {

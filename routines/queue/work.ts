@@ -1,10 +1,11 @@
 // The agents' work on one issue: the first build, and each change after it.
 import { type Line, Problem, type Run } from "../../src/index.ts";
-import { type Brief, type Built, build } from "../shared/build.ts";
-import { gateCommands } from "../shared/gates.ts";
+import { type Brief, type Built, build, carryOver } from "../shared/build.ts";
 import type { Options } from "./options.ts";
 import { flagNamedIn, goalOf } from "./prompts.ts";
 import { type Ticket, tell } from "./ticket.ts";
+
+const REVISE = "What should the agent change?";
 
 /** What every part of an issue's run works from. */
 export interface Job {
@@ -12,18 +13,19 @@ export interface Job {
   options: Options;
   /** The pre-push hook, if there is one. */
   checks: string[];
+  /** The checks that were failing on the base already, and are not required. */
+  failingBefore: string[];
 }
 
 /** The branch as it stands, or is about to. */
 export interface Head {
   commit: string;
-  risks: Line[];
+  /** What is known of this very commit. Undefined if someone else made it. */
+  built: Built | undefined;
   flag: string | undefined;
-  /** The handoff of the build that made it. */
-  shown: Pick<Built, "blocks" | "details">;
+  /** Someone else has pushed to the branch. */
+  isShared: boolean;
 }
-
-const LARGE = { model: "large", routed: false };
 
 function briefOf(run: Run, { ticket, checks }: Job): Brief {
   return {
@@ -32,29 +34,42 @@ function briefOf(run: Run, { ticket, checks }: Job): Brief {
     background: ticket.talk,
     message: ticket.title,
     checks,
-    ...(ticket.isCritical && LARGE),
+    ...(ticket.isCritical && { model: "large", routed: false }),
   };
 }
 
-/** A cheaper model that ends with neither a change nor a question gets one more try, on the large one. */
-export async function firstBuild(run: Run, job: Job): Promise<Built> {
-  const brief: Brief = { ...briefOf(run, job), questions: "return" };
-  const built = await build(run.scope("build"), brief);
-  if (built.status !== "unchanged" || built.onLargeModel) return built;
-  return build(run.scope("build-large"), { ...brief, ...LARGE, explore: false });
+/** More work on a head. The whole of the change is then judged afresh. */
+function briefOn(run: Run, job: Job, { commit, built }: Head): Brief {
+  return { ...briefOf(run, job), from: { commit }, revises: built?.claims ?? [] };
 }
 
-/** Its own reviewer's objection is a failure too, since a grant would merge the work unread. */
+export function firstBuild(run: Run, job: Job): Promise<Built> {
+  return build(run.scope("build"), { ...briefOf(run, job), questions: "return", retryLarge: true });
+}
+
 export async function headOf(run: Run, { ticket }: Job, built: Built, before?: Head): Promise<Head> {
-  const { status, change, risks, said, blocks, details, summary } = built;
+  const { status, change, said, blocks, details, summary } = built;
   if (status === "unchanged" && before) return before;
-  if (status === "built" && change)
-    return { commit: change.commit, risks, flag: flagNamedIn(said) ?? before?.flag, shown: { blocks, details } };
+  if (change && (status === "built" || status === "refused"))
+    return {
+      commit: change.commit,
+      built,
+      flag: flagNamedIn(said) ?? before?.flag,
+      isShared: before?.isShared ?? false,
+    };
   await tell(run, ticket, summary, { blocks, details });
-  throw giveUp(
-    ticket,
-    status === "refused" ? `the reviewer still objects: ${built.review?.findings.join(" ")}` : summary,
-  );
+  throw giveUp(ticket, summary);
+}
+
+/** For a report. */
+export function handoffOf({ built }: Head): Pick<Built, "blocks" | "details"> {
+  return { blocks: built?.blocks ?? [], details: built?.details ?? [] };
+}
+
+/** For a proposal. */
+export function termsOf({ built, isShared }: Head): { risk: Line[]; needsPerson: string | undefined; revise: string } {
+  const risk = [...(isShared ? ["Someone else pushed to the branch."] : []), ...(built?.risks ?? [])];
+  return { risk, needsPerson: built?.needsPerson, revise: REVISE };
 }
 
 export function giveUp({ number }: Ticket, why: string): Problem {
@@ -69,23 +84,20 @@ export async function amend(
   job: Job,
   head: Head,
   note: string,
-  message: string,
+  message = "Revise as asked",
 ): Promise<{ head: Head; said: string }> {
-  const built = await build(run.scope("build"), { ...briefOf(run, job), from: head, note, message });
+  const built = await build(run.scope("build"), { ...briefOn(run, job, head), note, message });
   return { head: await headOf(run, job, built, head), said: built.said };
 }
 
-/** Merges the base in. An agent is called only for a conflict, or if the two together fail the checks. */
+/** Merges the base in. An agent is called only for a conflict, or if the two together do not pass as the work did alone. */
 export async function catchUp(run: Run, job: Job, head: Head): Promise<Head> {
   const { base } = run.start;
   const tip = await run.fetch("base", base);
   if (!tip) throw giveUp(job.ticket, `the branch ${base} is gone`);
-  const [message, origin] = [`Merge ${base}`, { from: { commit: head.commit }, merge: tip }];
-  const merged = await run.change("merge", message, () => {}, origin);
+  const brief = { ...briefOn(run, job, head), merge: tip, message: `Merge ${base}` };
+  const merged = await run.change("merge", brief.message, () => {}, { from: brief.from, merge: tip });
   if (!merged) return head;
-  if (merged.conflicts.length === 0) {
-    const { passed } = await run.check("merged", merged, [...(await gateCommands(run)), ...job.checks]);
-    if (passed) return { ...head, commit: merged.commit };
-  }
-  return headOf(run, job, await build(run.scope("resolve"), { ...briefOf(run, job), ...origin, message }), head);
+  const carried = head.built && (await carryOver(run.scope("merged"), brief, head.built, merged));
+  return headOf(run, job, carried ?? (await build(run.scope("resolve"), brief)), head);
 }

@@ -1,6 +1,6 @@
 // What a retro reads. The agent cannot reach GitHub or sereno's state, so it is all put in the prompt.
 import { clip, type GitHubReader, type Run } from "../../src/index.ts";
-import { isTrusted, trustedOnly } from "../queue/trust.ts";
+import { feedbackOn, isTrusted } from "../queue/trust.ts";
 import { quoted } from "../shared/prompts.ts";
 
 /** In characters, shared evenly, so that one long log cannot crowd out the rest. */
@@ -12,7 +12,7 @@ export interface Sources {
   pulls: number[];
   /** Ids of the runs whose logs and transcripts are read. */
   runs: string[];
-  /** Trusted besides the collaborators. */
+  /** Trusted besides the collaborators. Default: CodeRabbit, in its reviews. */
   reviewers?: string[] | undefined;
 }
 
@@ -21,7 +21,7 @@ export interface Evidence {
   openIssues: number[];
 }
 
-export async function gather(run: Run, { pulls, runs, reviewers = [] }: Sources): Promise<Evidence> {
+export async function gather(run: Run, { pulls, runs, reviewers }: Sources): Promise<Evidence> {
   const { github } = run;
   const sections: string[] = [];
   for (const number of pulls)
@@ -40,18 +40,18 @@ export async function gather(run: Run, { pulls, runs, reviewers = [] }: Sources)
   const open = ((await github?.openIssues()) ?? []).filter(({ isPull }) => !isPull).reverse();
   const titles: string[] = [];
   for (const { number, title, author } of open)
-    if (github && (await isTrusted(github, reviewers, author))) titles.push(`#${number} ${title}`);
+    if (github && (await isTrusted(github, reviewers ?? [], author))) titles.push(`#${number} ${title}`);
   sections.push(`## Open issues, newest first\n\n${quoted(clip(titles.join("\n"), FOR_ISSUES) || "None.")}`);
   return { text: sections.join("\n\n"), openIssues: open.map(({ number }) => number) };
 }
 
-async function storyOf(github: GitHubReader, reviewers: string[], number: number): Promise<string> {
+async function storyOf(github: GitHubReader, reviewers: Sources["reviewers"], number: number): Promise<string> {
   const pull = await github.issue(number);
   const opening =
-    pull && (await isTrusted(github, reviewers, pull.author))
+    pull && (await isTrusted(github, reviewers ?? [], pull.author))
       ? `${pull.title}\n${clip(pull.body, 1_500)}`
       : "(An outsider's text is left out.)";
-  const remarks = (await trustedOnly(github, reviewers, await github.feedback(number)))
+  const remarks = (await feedbackOn(github, number, reviewers))
     .filter(({ body, verdict }) => body.trim() || verdict === "CHANGES_REQUESTED")
     .map(
       ({ isOwn, author, verdict, place, body }) =>

@@ -17,7 +17,7 @@ export default defineRoutine({
   description: "After every ten merged pull requests, look for problems that repeat, and propose issues",
   options: z.object({
     every: z.int().min(2).max(50).default(10),
-    reviewers: oneOrMany(text).default([]),
+    reviewers: oneOrMany(text).optional(),
     labels: oneOrMany(text.max(50)).default([]),
   }),
   limits: { time: "1h", money: 10 },

@@ -55,6 +55,7 @@ export async function execute(run: Run<ReviewData>, options: Options): Promise<v
     const { pull } = follow ?? {};
     const outcome = await run.propose(round === 1 ? "pr" : `pr-${round}`, {
       risk: [...flaky, ...(repair?.risks ?? []), ...found.risks],
+      needsPerson: repair?.proven && "An agent changed the code to fit the updates.",
       ...(pull
         ? { effect: pushCommit(change, { pull: pull.number, branch: pull.branch, expected: pull.commit }) }
         : {

@@ -42,6 +42,8 @@ export interface Brief extends ModelChoice {
   checks?: string[] | undefined;
   /** How often a failed gate or a refusal goes back to the worker. Default: 2. */
   retries?: number | undefined;
+  /** A worker on a cheaper model that ends with neither a change nor a question is tried once more, on the large one. */
+  retryLarge?: boolean | undefined;
   /** `ask` (the default) waits for the owner's answer. `return` ends with the question, and no change. */
   questions?: "ask" | "return" | undefined;
 }
@@ -94,8 +96,8 @@ export interface Built {
   risks: Line[];
   /** The router judged that the work could change production, move money or lose data. */
   risky: boolean;
-  /** Whether every worker ran on the large model. */
-  onLargeModel: boolean;
+  /** For `run.propose`: work that the reviewer refused is for no grant to decide. */
+  needsPerson: string | undefined;
   /** In dollars; null if unknown. */
   cost: number | null;
   /** What counted against the limits: the cost, or an estimate of it. */

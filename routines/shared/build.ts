@@ -1,9 +1,9 @@
-import { type Diff, Problem, type Run } from "../../src/index.ts";
+import { type Change, type Diff, Problem, type Run } from "../../src/index.ts";
 import { reviewed } from "./answers.ts";
 import type { Brief, Built, Review } from "./brief.ts";
 import { Crew } from "./crew.ts";
 import { type Asked, type Draft, firstDraft, nextDraft } from "./draft.ts";
-import { type Gated, gateCommands, runGates, tellingChecks } from "./gates.ts";
+import { baseOf, type Gated, gateCommands, runGates, tellingChecks } from "./gates.ts";
 import { handoff, judgeCriteria } from "./handoff.ts";
 import { contextOf, reviewerPart } from "./prompts.ts";
 import { editRisks, otherRisks } from "./risks.ts";
@@ -12,6 +12,8 @@ export type * from "./brief.ts";
 export { titleOf } from "./draft.ts";
 
 const RETRIES = 2;
+
+type Found = Omit<Built, "criteria" | "risks" | "needsPerson" | "summary" | "blocks" | "details">;
 
 interface Reached extends Gated {
   status: Built["status"];
@@ -28,24 +30,38 @@ export async function build(run: Run, brief: Brief): Promise<Built> {
   const checks = await gateCommands(run);
   const context = await run.step("context", () => contextOf(brief, [...checks, ...(brief.checks ?? [])]));
   const crew = new Crew(run, brief, context);
-  const { status, draft, question, proof, failure, review } = await work(run, crew, brief, checks);
-
-  const { change, claims = [] } = draft ?? {};
-  const telling = proof?.passed ? await tellingChecks(run, brief, claims) : [];
-  // All that the proposal would hold, with what a merge brought in left out.
-  const files = change ? (await run.diff(brief.merge ?? run.start, change)).files : [];
-  const risky = crew.results.some((result) => result.risky);
-  const found = {
-    ...{ status, change, question, proof, failure, review, risky, claims },
+  const { draft, ...reached } = await work(run, crew, brief, checks);
+  return conclude(run, brief, checks, {
+    ...{ question: undefined, proof: undefined, failure: undefined, review: undefined, ...reached },
+    ...{ change: draft?.change, claims: draft?.claims ?? [], said: draft?.said ?? "" },
     answers: crew.answers,
-    said: draft?.said ?? "",
-    criteria: change ? judgeCriteria(brief, { changed: files.map(({ path }) => path), claims, proof, telling }) : [],
-    risks: change ? [...editRisks(files, checks), ...otherRisks({ review, risky })] : [],
-    onLargeModel: draft?.onLargeModel ?? false,
+    risky: crew.results.some((result) => result.risky),
     cost: crew.results.some(({ cost }) => cost === null) ? null : crew.counted,
     counted: crew.counted,
+  });
+}
+
+/** The same work after a clean merge, through the gates again and with no agent. Undefined if a gate fails. */
+export async function carryOver(run: Run, brief: Brief, built: Built, change: Change): Promise<Built | undefined> {
+  const checks = await gateCommands(run);
+  const { proof, failure } = await runGates(run, brief, checks, change, built.claims);
+  if (failure) return undefined;
+  return conclude(run, { ...brief, revises: built.claims }, checks, { ...built, change, proof });
+}
+
+/** Adds all that follows from the records. */
+async function conclude(run: Run, brief: Brief, checks: string[], found: Found): Promise<Built> {
+  const { status, change, claims, proof } = found;
+  const telling = change && proof?.passed ? await tellingChecks(run, brief, change, claims) : [];
+  // All that the proposal would hold, with what a merge brought in left out.
+  const files = change ? (await run.diff(brief.merge ?? baseOf(run, change), change)).files : [];
+  const judged = {
+    ...found,
+    criteria: change ? judgeCriteria(brief, { changed: files.map(({ path }) => path), claims, proof, telling }) : [],
+    risks: change ? [...editRisks(files, checks), ...otherRisks(found)] : [],
+    needsPerson: status === "refused" ? "The agent that reviewed this work refused it." : undefined,
   };
-  return { ...found, ...handoff(run.id, brief, found) };
+  return { ...judged, ...handoff(run.id, brief, judged) };
 }
 
 /** For a caller that has something to propose whatever becomes of the agents. */
@@ -66,7 +82,7 @@ async function work(run: Run, crew: Crew, brief: Brief, checks: string[]): Promi
       return { status: "unchanged", draft: { ...draft, change: undefined } };
 
     const gated = await runGates(run.scope(`gates-${round}`), brief, checks, change, claims);
-    const whole = brief.revises ? await run.diff(run.start, change) : diff;
+    const whole = brief.revises ? await run.diff(baseOf(run, change), change) : diff;
     const review: Review | undefined = gated.failure ? undefined : await reviewOf(crew, brief, draft, whole, round);
     const setback = gated.failure ?? (review?.approved === false ? review : undefined);
     if (!setback) return { status: "built", draft, ...gated, review };

@@ -1,6 +1,6 @@
 // The agents' part of a build. However many worked on it, a draft is one commit on the brief's `from`,
 // so that a secret which a gate sent back is in no history.
-import { type AgentResult, type Change, clip, type Run } from "../../src/index.ts";
+import { type AgentResult, type Change, clip, type Run, type z } from "../../src/index.ts";
 import { type Claim, explored, type Share, worked } from "./answers.ts";
 import type { Brief, GateFailure } from "./brief.ts";
 import type { Crew } from "./crew.ts";
@@ -10,7 +10,6 @@ export interface Draft {
   change: Change | undefined;
   claims: Claim[];
   said: string;
-  onLargeModel: boolean;
   map: string;
   owns: string[];
 }
@@ -50,6 +49,10 @@ export async function firstDraft(run: Run, crew: Crew, brief: Brief): Promise<Dr
   if (!("workers" in plan)) return plan;
   const { map, workers } = plan;
   const { message, parents } = commitOf(run, brief);
+  const { from, merge } = brief;
+  const retryLarge = brief.retryLarge
+    ? ({ question }: z.infer<typeof worked>): boolean => !question?.trim()
+    : undefined;
   const results = await crew.together(
     workers.map((share) => {
       const prompt = workerPart(
@@ -57,10 +60,9 @@ export async function firstDraft(run: Run, crew: Crew, brief: Brief): Promise<Dr
         workers.filter((other) => other !== share),
         map,
       );
-      const { from, merge } = brief;
       return [
         `work-${share.name}`,
-        { role: { owns: share.owns }, prompt, answer: worked, work: share.task, message, from, merge },
+        { role: { owns: share.owns }, prompt, answer: worked, work: share.task, message, from, merge, retryLarge },
       ];
     }),
   );
@@ -87,17 +89,14 @@ export async function nextDraft(
   const call = { role: { owns: draft.owns }, prompt, answer: worked, from: draft.change, ...commitOf(run, brief) };
   const results = await crew.together([[`fix-${round}`, call]]);
   if ("question" in results) return results;
-  const { said, claims, onLargeModel } = accountOf(results);
+  const { said, claims } = accountOf(results);
   const change = results[0]?.change ?? draft.change;
-  return { ...draft, change, claims, said: `${draft.said}\n${said}`, onLargeModel: onLargeModel && draft.onLargeModel };
+  return { ...draft, change, claims, said: `${draft.said}\n${said}` };
 }
 
-function accountOf(
-  results: AgentResult<{ summary: string; claims: Claim[] }>[],
-): Pick<Draft, "claims" | "said" | "onLargeModel"> {
+function accountOf(results: AgentResult<{ summary: string; claims: Claim[] }>[]): Pick<Draft, "claims" | "said"> {
   return {
     claims: results.flatMap(({ answer }) => answer.claims),
     said: results.map(({ answer }) => answer.summary).join("\n"),
-    onLargeModel: results.every(({ size }) => size === "large"),
   };
 }

@@ -1,21 +1,16 @@
-import { clip, type Diff, type Line } from "../../src/index.ts";
+import { clip, type Diff, type Line, protectedKindOf } from "../../src/index.ts";
 import type { Built } from "./brief.ts";
 
-/** Files that decide what a passing check means, or how later agents behave. The first that matches counts. */
+export const TEST_FILE =
+  /(^|\/)(tests?|specs?|__tests__|__snapshots__|e2e)\/|[._-](test|spec)\.[^/]+$|(^|\/)(test_[^/]+|test\.[^/]+)$/;
+
+/** Besides the protected paths, files that decide what a passing check means. The first that matches counts. */
 const SENSITIVE: [what: string, pattern: RegExp][] = [
-  [
-    "CI config or hooks",
-    /^(\.github\/|\.circleci\/|\.buildkite\/|\.ci\/|\.husky\/|\.githooks\/)|(^|\/)(\.gitlab-ci\.yml|\.travis\.yml|Jenkinsfile|azure-pipelines\.yml|\.?lefthook\.ya?ml|\.pre-commit-config\.yaml)$/,
-  ],
-  ["agent rules", /(^|\/)((CLAUDE|AGENTS)\.md$|\.mcp\.json$|\.(claude|codex|agents|sereno)\/)/],
   [
     "the checks' own settings",
     /(^|\/)(package\.json|\.npmrc|Makefile|justfile|pyproject\.toml|tox\.ini|pytest\.ini|setup\.cfg|conftest\.py|biome\.jsonc?|tsconfig[^/]*\.json|\.(eslint|prettier|mocha)[^/]*|(eslint|prettier|vitest|vite|jest|playwright)\.config\.[^/]+)$/,
   ],
-  [
-    "tests",
-    /(^|\/)(tests?|specs?|__tests__|__snapshots__|e2e)\/|[._-](test|spec)\.[^/]+$|(^|\/)(test_[^/]+|test\.[^/]+)$/,
-  ],
+  ["tests", TEST_FILE],
 ];
 
 /** `checks` are the repository's own commands: a script that one of them names is part of it. */
@@ -24,6 +19,7 @@ export function editRisks(files: Diff["files"], checks: string[]): Line[] {
     checks.flatMap((command) => command.split(/[\s"';&|]+/).map((word) => word.replace(/^\.\//, ""))),
   );
   const kindOf = (path: string): string | undefined =>
+    protectedKindOf(path) ??
     SENSITIVE.find(([, pattern]) => pattern.test(path))?.[0] ??
     (words.has(path) ? "files that a check names" : undefined);
   const kinds = new Set(files.flatMap(({ path }) => kindOf(path) ?? []));

@@ -39,6 +39,7 @@ export default defineRoutine({
       const { status, note } = await run.propose(round === 1 ? "pr" : `pr-${round}`, {
         effect: openPullRequest(standing.change, { title }),
         risk: standing.risks,
+        needsPerson: standing.needsPerson,
         revise: "What should the agent change?",
       });
       if (status !== "revised") return;

@@ -15,13 +15,14 @@ import { pullRequestBlocks } from "../views/proposal.ts";
 import { changeAt, readRun } from "../views/records.ts";
 import { scanForSecrets } from "../workspace/secrets.ts";
 import type { Start } from "../workspace/types.ts";
+import { caveatsOf } from "./effects/merge.ts";
 import { type Effect, rowOf } from "./effects/table.ts";
 import { completeOnIssues, isIssueRequest } from "./issue-requests.ts";
 import type { EffectRequest } from "./requests.ts";
 import { closingOf, decide } from "./states.ts";
 
 /** What is common to proposals and questions. */
-export type Asking = Pick<Proposal, "name" | "risk" | "revise" | "through" | "report"> & {
+export type Asking = Pick<Proposal, "name" | "risk" | "revise" | "through" | "needsPerson" | "report"> & {
   policy?: string | undefined;
 };
 
@@ -92,9 +93,9 @@ async function complete(
   };
   if (isIssueRequest(request)) return completeOnIssues(onGitHub(), request, digest([run.id, asking.name]).slice(0, 16));
   if (request.kind === "merge") {
-    const { limited } = await checksOf(onGitHub(), request.commit, start.base);
+    const caveats = caveatsOf(await checksOf(onGitHub(), request.commit, start.base));
     const method = request.method ?? "squash";
-    return { ...request, method, base: start.base, limited, repository: onGitHub().repository };
+    return { ...request, ...caveats, method, base: start.base, repository: onGitHub().repository };
   }
 
   const change = changeAt(records, request.commit);
@@ -109,7 +110,7 @@ async function complete(
       "Resolve them in another change first.",
     );
   }
-  const findings = await scanForSecrets(clone, start.commit, change.commit);
+  const findings = await scanForSecrets(clone, change.base ?? start.commit, change.commit);
   if (findings.length > 0) {
     throw new Problem(
       `The change holds what looks like a secret, so it was not proposed.\n${findings.join("\n")}`,
@@ -139,5 +140,6 @@ async function complete(
     draft: request.draft ?? false,
     labels: repo.pr?.labels ?? [],
     reviewers: repo.pr?.reviewers ?? [],
+    ...(request.mandate && { mandate: request.mandate }),
   };
 }

@@ -3,9 +3,15 @@
 import type { Block } from "../base/blocks.ts";
 import { digest } from "../base/digest.ts";
 import type { Texts } from "../base/files.ts";
+import type { Mandate } from "../github/issues.ts";
 import type { Change } from "../workspace/types.ts";
 
-export interface PullRequestOptions {
+interface Mandated {
+  /** The effect is stale once that issue is closed, or has lost that labelling. */
+  mandate?: Mandate | undefined;
+}
+
+export interface PullRequestOptions extends Mandated {
   /** Default: the commit's subject. */
   title?: string;
   /** Default: `sereno/` and the run-id. */
@@ -16,6 +22,25 @@ export interface PullRequestOptions {
 }
 
 export type MergeMethod = "merge" | "squash" | "rebase";
+
+export interface PushOptions extends Mandated {
+  pull: number;
+  branch: string;
+  expected: string;
+}
+
+export interface MergeOptions extends Mandated {
+  pull: number;
+  branch: string;
+  commit: string;
+  method?: MergeMethod;
+  /** The feature flag that the change is behind. */
+  flag?: string | undefined;
+  /** Whose request for changes stops it, besides the collaborators'. */
+  reviewers?: string[];
+  /** Whose approval of that commit must still stand. */
+  approvers?: string[];
+}
 
 export interface IssueDraft {
   title: string;
@@ -36,8 +61,8 @@ export type EffectRequest =
   | IssueRequest
   | ({ kind: "open-pr" | "create-branch"; commit: string } & PullRequestOptions)
   | { kind: "sign"; title: string; folder: string; files: Record<string, string>; commit?: string | undefined }
-  | { kind: "push"; commit: string; pull: number; branch: string; expected: string }
-  | { kind: "merge"; commit: string; pull: number; branch: string; method?: MergeMethod; flag?: string | undefined };
+  | ({ kind: "push"; commit: string } & PushOptions)
+  | ({ kind: "merge" } & MergeOptions);
 
 /** Without GitHub, or without a token, the effect is a local branch instead. */
 export function openPullRequest({ commit }: Pick<Change, "commit">, options: PullRequestOptions = {}): EffectRequest {
@@ -49,21 +74,11 @@ export function createBranch({ commit }: Pick<Change, "commit">, options: { bran
 }
 
 /** Moves a pull request's branch to the change, provided that it is still at `expected`. */
-export function pushCommit(
-  { commit }: Pick<Change, "commit">,
-  to: { pull: number; branch: string; expected: string },
-): EffectRequest {
+export function pushCommit({ commit }: Pick<Change, "commit">, to: PushOptions): EffectRequest {
   return { kind: "push", commit, ...to };
 }
 
-export function mergePullRequest(pull: {
-  pull: number;
-  branch: string;
-  commit: string;
-  method?: MergeMethod;
-  /** The feature flag that the change is behind. */
-  flag?: string | undefined;
-}): EffectRequest {
+export function mergePullRequest(pull: MergeOptions): EffectRequest {
   return { kind: "merge", ...pull };
 }
 

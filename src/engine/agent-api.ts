@@ -20,6 +20,8 @@ export interface AgentCall<Answer> extends ChangeOrigin {
   model?: string | undefined;
   effort?: Effort | undefined;
   routed?: boolean | undefined;
+  /** If a cheaper model changes nothing and this holds of its answer, the large one gets a try in the same worktree, unrouted. */
+  retryLarge?: ((answer: Answer) => boolean) | undefined;
   /** What the router is asked about. Default: the prompt. */
   work?: string | undefined;
   /** Dollars for this call, within what the run has left. */

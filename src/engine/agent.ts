@@ -79,7 +79,10 @@ export class Agents {
     const { store, workspace, look } = this.#parts;
     const schema = jsonSchemaOf(call.answer);
     const driver = await driverOf(this.#setup);
-    const ledger = new Ledger(store, step, call.budget);
+    const first = new Ledger(store, step, call.budget);
+    const large = (): Ledger =>
+      new Ledger(store, `${step}/large`, call.budget && call.budget - countedOf(first.read().turns));
+    let ledger = first.find() && large().find() ? large() : first;
     const desk = `a${digest(step).slice(0, 10)}`;
     const folder = realPath(join(store.sessionDir, desk));
     this.#rules ??= repositoryRules(look.snapshot, look.repo.folder);
@@ -88,8 +91,6 @@ export class Agents {
       ledger.find() ? this.#salvage(ledger, desk) : this.#open(ledger, driver, call),
       mkdir(folder, { recursive: true, mode: 0o700 }),
     ]);
-    const { model, effort } = ledger.read();
-    look.progress(`${step}: ${driver.name} at work (${model}, ${effort} effort)`);
 
     const answers: T[] = [];
     const edit = async (tree: WorkingTree): Promise<void> => {
@@ -101,33 +102,43 @@ export class Agents {
       const prompt = [call.prompt, rules, trouble, leash(call.role, schema, tree.conflicts)]
         .filter(Boolean)
         .join("\n\n");
-      const sitting = { setup: this.#setup, driver, ledger, shell, step, prompt, schema, folder, logDir: store.logDir };
-      const how = { routed: call.routed ?? true, isConfined: look.repo.sandbox !== "off" };
-      const outcome = await converse({ ...sitting, ...how }, call.answer);
-      if ("wakeAt" in outcome)
-        throw new Parked({ ...outcome, reason: `The usage limit of ${driver.name} is reached.` });
-      const after = ledger.read().draft ?? (await shell.worktree.save());
-      const fault = trespass(step, call.role, await shell.worktree.filesBetween(before, after));
-      if (fault) await forget(ledger, folder);
-      if (fault) throw fault;
-      answers.push(outcome.answer);
+      const sitting = { setup: this.#setup, driver, shell, step, prompt, schema, folder, logDir: store.logDir };
+      for (;;) {
+        const { model, effort } = ledger.read();
+        look.progress(`${step}: ${driver.name} at work (${model}, ${effort} effort)`);
+        const how = { routed: ledger === first && (call.routed ?? true), isConfined: look.repo.sandbox !== "off" };
+        const outcome = await converse({ ...sitting, ...how, ledger }, call.answer);
+        if ("wakeAt" in outcome)
+          throw new Parked({ ...outcome, reason: `The usage limit of ${driver.name} is reached.` });
+        const changed = await shell.worktree.filesBetween(before, ledger.read().draft ?? (await shell.worktree.save()));
+        const fault = trespass(step, call.role, changed);
+        if (fault) await forget(ledger, folder);
+        if (fault) throw fault;
+        const isCheaper = ledger === first && sizeOf(driver.models, model) !== "large";
+        if (!isCheaper || changed.length > 0 || !call.retryLarge?.(outcome.answer))
+          return void answers.push(outcome.answer);
+        ledger = large();
+        await this.#open(ledger, driver, { ...call, model: "large", routed: false });
+      }
     };
     const change = await workspace.change(step, call.message ?? `Work of ${step}`, edit, call, desk);
-    const { turns, risky, subAgents } = await forget(ledger, folder);
+    const last = await forget(ledger, folder);
+    const tries = ledger === first ? [last] : [await forget(first, folder), last];
+    const turns = tries.flatMap((record) => record.turns);
     return {
       answer: answers[0] as T,
       change,
-      model,
-      size: sizeOf(driver.models, model),
-      effort,
+      model: last.model,
+      size: sizeOf(driver.models, last.model),
+      effort: last.effort,
       cost: costOf(turns),
       counted: countedOf(turns),
-      risky: risky || subAgents.some((choice) => choice.risky),
+      risky: tries.flatMap((record) => [record, ...record.subAgents]).some(({ risky }) => risky),
     };
   }
 
   /** The choice is saved, so that a call which goes on keeps its model. */
-  async #open(ledger: Ledger, driver: Driver, call: AgentCall<unknown>): Promise<void> {
+  async #open<T>(ledger: Ledger, driver: Driver, call: AgentCall<T>): Promise<void> {
     const wish = { model: call.model ?? "middle", effort: call.effort ?? "medium", routed: call.routed ?? true };
     const choice = choose(driver.models, wish, await judge(this.#setup, call.work ?? call.prompt));
     ledger.open({ ...choice, agent: driver.name, role: call.role });

@@ -105,6 +105,8 @@ export interface ProposalRequest {
   revise?: string;
   /** Offers "Approve through to merge", on a pull request that this run goes on to push to and merge. */
   through?: boolean;
+  /** Why no grant may decide it, or anything else about its commit. */
+  needsPerson?: string | undefined;
   /** Names the rule that approves it without asking. Only bookkeeping and gates can be decided so. */
   policy?: string | undefined;
 }

@@ -11,6 +11,7 @@ import { isReleased } from "../store/records/checkpoint.ts";
 import { isSettled, type Proposal, wentUnanswered } from "../store/records/proposal.ts";
 import { report as reportSchema } from "../store/records/work.ts";
 import type { RunStore } from "../store/run.ts";
+import { changeAt } from "../views/records.ts";
 import type { Clone } from "../workspace/clone.ts";
 import { diffBetween } from "../workspace/diff.ts";
 import { scanForSecrets } from "../workspace/secrets.ts";
@@ -20,6 +21,7 @@ import type { Agents } from "./agent.ts";
 import type { Look, Report, Routine, Run } from "./api.ts";
 import { filesOf } from "./files.ts";
 import { outcomeOf } from "./look.ts";
+import { ownPart } from "./own-part.ts";
 import { NotYet, type Steps } from "./steps.ts";
 import { inTurn } from "./workspace.ts";
 
@@ -47,6 +49,7 @@ export function fromRoutine<T>(schema: z.ZodType<T>, value: unknown, call: strin
 export function makeRun(parts: Parts): Run {
   const { context, store, routine, look, clone, steps, workspace } = parts;
   let reports = 0;
+  let baseTip: string | undefined;
   let agents: Promise<Agents> | undefined;
 
   /** Saves the proposal on the first visit, then waits on every visit until it is settled. */
@@ -80,7 +83,9 @@ export function makeRun(parts: Parts): Run {
         return { ...chosen, data: chosen.data };
       }),
     change: (name, message, edit, origin) =>
-      steps.perform(prefix + name, "change", () => workspace.change(prefix + name, message, edit, origin)),
+      steps.perform(prefix + name, "change", async () =>
+        ownPart(clone, look.start, baseTip, await workspace.change(prefix + name, message, edit, origin)),
+      ),
     check: (name, { commit }, commands) =>
       steps.perform(prefix + name, "check", () => {
         const check = (): Promise<Proof> => workspace.check(prefix + name, commit, recordCheck, commands);
@@ -90,26 +95,33 @@ export function makeRun(parts: Parts): Run {
     agent: (name, call) =>
       steps.perform(prefix + name, "agent", async () => {
         agents ??= import("./agent.ts").then(({ Agents }) => new Agents(parts));
-        return (await agents).call(prefix, prefix + name, call);
+        const result = await (await agents).call(prefix, prefix + name, call);
+        if (result instanceof NotYet) return result;
+        return { ...result, change: await ownPart(clone, look.start, baseTip, result.change) };
       }),
     plannedChecks: (name) => steps.perform(prefix + name, "step", () => workspace.plannedChecks()),
     scan: (name, { commit }) =>
-      steps.perform(prefix + name, "step", () => scanForSecrets(clone, look.start.commit, commit)),
+      steps.perform(prefix + name, "step", () =>
+        scanForSecrets(clone, changeAt({ work: store.work.read() }, commit)?.base ?? look.start.commit, commit),
+      ),
     diff: (from, to) => steps.busy(() => diffBetween(clone.gitDir, from.commit, to.commit)),
     snapshotOf: ({ commit }) => clone.snapshot(commit),
     branch: (name, branch, { commit }) =>
       steps.perform(prefix + name, "step", () => clone.objects.branch(branch, commit)),
-    fetch: (name, branch) =>
-      steps.perform(prefix + name, "step", async () => {
+    async fetch(name, branch) {
+      const tip = await steps.perform(prefix + name, "step", async () => {
         const commit = await clone.fetchBranch(look.start, branch);
         return commit ? { commit } : undefined;
-      }),
+      });
+      if (branch === look.start.base) baseTip = tip?.commit;
+      return tip;
+    },
     async report(report: Report): Promise<void> {
       const checked = fromRoutine(reportSchema, report, "run.report");
       const document = store.report(reports++);
       await steps.busy(async () => document.create({ ...checked, at: timestamp() }));
     },
-    async propose(name, { effect, revise, policy, through, ...request }) {
+    async propose(name, { effect, revise, policy, through, needsPerson, ...request }) {
       const command = effect.kind === "merge" && flagCheck(look.repo, effect.flag);
       if (command) await scoped(prefix).check(`${name}/flag`, effect, [command]);
       const asking = {
@@ -118,6 +130,7 @@ export function makeRun(parts: Parts): Run {
         revise,
         policy,
         through,
+        needsPerson,
       };
       return outcomeOf(
         await decided(asking.name, (report) => propose(context, store, look.start, effect, { ...asking, report })),

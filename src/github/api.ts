@@ -35,6 +35,11 @@ export class GitHubApi {
     this.#answers = answers;
   }
 
+  /** The same GitHub and token, for another repository. */
+  about(repository: string): GitHubApi {
+    return new GitHubApi(repository, this.#apiUrl, this.#token, this.#answers);
+  }
+
   /** `path` is under the repository, with `{names}` filled from `params`. */
   get<T>(path: string, reply: z.ZodType<T>, params: Params = {}): Promise<T> {
     return this.#read(`GET /repos/${this.repository}${path}`, reply, params);

@@ -109,6 +109,19 @@ export async function labellingOf(api: GitHubApi, number: number, name: string):
   return found && { id: found.id, by: found.actor, at: found.created_at };
 }
 
+/** Work that is wanted only while an issue is open and has its label, from this one labelling. */
+export const mandate = z.strictObject({ issue: z.int(), label: z.string(), labelling: z.string() });
+export type Mandate = z.infer<typeof mandate>;
+
+/** Why the work is no longer wanted. Undefined while it is. */
+export async function endOf(api: GitHubApi, { issue, label, labelling }: Mandate): Promise<string | undefined> {
+  const found = await getIssue(api, issue);
+  if (!found?.isOpen) return `#${issue} is ${found ? "closed" : "gone"}.`;
+  if (!found.labels.some((name) => isSameName(name, label))) return `#${issue} is no longer labelled ${label}.`;
+  const latest = await labellingOf(api, issue, label);
+  return latest?.id === labelling ? undefined : `#${issue} was labelled ${label} again, which gives it another run.`;
+}
+
 const LAST_EDIT = `query($owner: String!, $name: String!, $number: Int!) {
   repository(owner: $owner, name: $name) { issue(number: $number) { lastEditedAt } }
 }`;

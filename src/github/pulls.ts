@@ -15,6 +15,9 @@ export interface Pull {
   /** Such as `clean`, `behind` (the rules want it up to date) or `blocked` (they want a review or a check). */
   mergeState?: string | undefined;
   createdAt: string;
+  author: string;
+  /** The people and teams whose review is asked for and has not come. */
+  requested: string[];
 }
 
 // Only the fields that sereno cannot do without are required.
@@ -30,6 +33,9 @@ const reply = z.object({
   mergeable: z.boolean().nullish(),
   mergeable_state: z.string().optional(),
   created_at: z.string().default(""),
+  user: author,
+  requested_reviewers: z.array(author).nullish(),
+  requested_teams: z.array(z.object({ slug: z.string() }).transform(({ slug }) => slug)).nullish(),
 });
 
 function toPull(found: z.infer<typeof reply>): Pull {
@@ -44,6 +50,8 @@ function toPull(found: z.infer<typeof reply>): Pull {
     mergeable: found.mergeable ?? null,
     mergeState: found.mergeable_state,
     createdAt: found.created_at,
+    author: found.user,
+    requested: [...(found.requested_reviewers ?? []), ...(found.requested_teams ?? [])],
   };
 }
 

@@ -1,13 +1,15 @@
-import type { GitHubApi } from "./api.ts";
-import { checksOf, type RemoteChecks } from "./checks.ts";
+import { type GitHubApi, undefinedOn } from "./api.ts";
+import { checksOf, jobLog, type RemoteChecks } from "./checks.ts";
 import { type Remark, remarksOn } from "./comments.ts";
 import {
   blockersOf,
+  endOf,
   getIssue,
   type Issue,
   type Labelling,
   labellingOf,
   lastEditOf,
+  type Mandate,
   mayWrite,
   openIssues,
 } from "./issues.ts";
@@ -19,9 +21,14 @@ export interface GitHubReader {
   pull(number: number): Promise<Pull>;
   mergedPulls(since?: string): Promise<MergedPull[]>;
   checksOf(commit: string, base: string): Promise<RemoteChecks>;
+  /** The end of the log of a check's `job`, if it can be had. */
+  jobLog(job: string): Promise<string | undefined>;
   /** Every page, oldest first, with pull requests among them. */
   openIssues(label?: string): Promise<Issue[]>;
-  issue(number: number): Promise<Issue | undefined>;
+  /** Of this repository, or of another `owner/name` on the same GitHub. */
+  issue(number: number, repository?: string): Promise<Issue | undefined>;
+  /** Why that work is no longer wanted. Undefined while it is. */
+  endOf(mandate: Mandate): Promise<string | undefined>;
   blockersOf(number: number): Promise<Issue[]>;
   labellingOf(number: number, label: string): Promise<Labelling | undefined>;
   lastEditOf(issue: Issue): Promise<string | undefined>;
@@ -41,7 +48,11 @@ export function readerOf(api: GitHubApi): GitHubReader {
     mergedPulls: (since) => mergedPulls(api, since),
     checksOf: (commit, base) => checksOf(api, commit, base),
     openIssues: (label) => openIssues(api, label),
-    issue: (number) => getIssue(api, number),
+    jobLog: (job) => jobLog(api, job),
+    // Another organisation may refuse the token, which says nothing of its worth here.
+    issue: (number, repository) =>
+      repository ? getIssue(api.about(repository), number).catch(undefinedOn(403, 451)) : getIssue(api, number),
+    endOf: (mandate) => endOf(api, mandate),
     blockersOf: (number) => blockersOf(api, number),
     labellingOf: (number, label) => labellingOf(api, number, label),
     lastEditOf: (issue) => lastEditOf(api, issue),

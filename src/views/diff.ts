@@ -2,14 +2,14 @@ import { Problem } from "../base/problem.ts";
 import type { Home } from "../store/home.ts";
 import { Clone } from "../workspace/clone.ts";
 import { safe } from "./plain.ts";
-import { latestCommit, type RunRecords } from "./records.ts";
+import { changeAt, latestCommit, type RunRecords } from "./records.ts";
 
 export type DiffLineKind = "file" | "header" | "hunk" | "added" | "removed" | "context";
 
 /** Other views drop these. Whoever approves a change must see that it holds them. */
 const UNSEEN = /\r(?!\n)|[^\P{Cc}\n\t\r]|[\u202a-\u202e\u2066-\u2069]/gu;
 
-/** A commit of the run against its start; by default, the commit that the run is about. */
+/** A commit of the run against its start, or the base that it has merged in; by default, the commit that the run is about. */
 export async function diffOf(
   home: Home,
   records: RunRecords,
@@ -23,7 +23,7 @@ export async function diffOf(
       `The commit of ${id} has been aged out.`,
       "`sereno show` still has its report; `keepLogs` sets how long commits stay.",
     );
-  return clone.diff(start.commit, commit, maxBytes);
+  return clone.diff(changeAt(records, commit)?.base ?? start.commit, commit, maxBytes);
 }
 
 /** Judged by place as well as by first character, since an added `++ x` looks like a header. */

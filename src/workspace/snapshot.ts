@@ -80,7 +80,7 @@ async function listFiles(commit: string, gitDirs: string[]): Promise<Listing> {
   throw gitProblem(`Reading commit ${commit}`, fault);
 }
 
-async function readBlobs(gitDir: string, ids: string[]): Promise<Map<string, Buffer>> {
+export async function readBlobs(gitDir: string, ids: string[]): Promise<Map<string, Buffer>> {
   const output = await gitBytes(gitDir, ["cat-file", "--batch=%(objectsize)"], { input: `${ids.join("\n")}\n` });
   const blobs = new Map<string, Buffer>();
   let offset = 0;

@@ -64,7 +64,9 @@ export interface Tree {
 export interface Change {
   commit: string;
   message: string;
-  /** Files, and lines added and removed, against the start commit. */
+  /** The later commit of the base that it has merged in, if it has. What came with that is no part of it. */
+  base?: string | undefined;
+  /** Files, and lines added and removed, against `base` or else the start commit. */
   files: string[];
   added: number;
   removed: number;

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { Problem } from "../../base/problem.ts";
 import { undefinedOn } from "../../github/api.ts";
 import { addComment, marker, remarksOn } from "../../github/comments.ts";
-import { getIssue, type Issue, isSameName, issue as issueReply } from "../../github/issues.ts";
+import { endOf, getIssue, type Issue, isSameName, issue as issueReply, type Mandate } from "../../github/issues.ts";
 import { addLabels } from "../../github/pulls.ts";
 import { type EffectKind, type Means, remoteOf, Stale } from "./kind.ts";
 
@@ -90,6 +90,11 @@ export const label: EffectKind<z.infer<typeof labelSchema>> = {
     return { number: issue };
   },
 };
+
+export async function requireMandate({ mandate }: { mandate?: Mandate | undefined }, means: Means): Promise<void> {
+  const end = mandate && (await endOf(remoteOf(means).github, mandate));
+  if (end) throw new Stale(end);
+}
 
 function isAssigned(issue: Issue | undefined, login: string): boolean {
   return issue?.assignees.some((other) => isSameName(login, other)) ?? false;

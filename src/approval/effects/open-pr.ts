@@ -1,9 +1,11 @@
 import * as z from "zod";
 import { Refusal } from "../../github/api.ts";
+import { mandate } from "../../github/issues.ts";
 import { addLabels, createPull, type Pull, pullsFrom, requestReviews } from "../../github/pulls.ts";
 import { describeDecision } from "../../views/decision.ts";
 import { toMarkdown } from "../../views/markdown.ts";
 import { branchTaken, newBranch, requireSameBase } from "./branch.ts";
+import { requireMandate } from "./issue.ts";
 import { type EffectKind, type Means, remoteOf, Stale } from "./kind.ts";
 
 const schema = newBranch.extend({
@@ -13,6 +15,7 @@ const schema = newBranch.extend({
   draft: z.boolean(),
   labels: z.array(z.string()),
   reviewers: z.array(z.string()),
+  mandate: mandate.optional(),
 });
 type OpenPr = z.infer<typeof schema>;
 
@@ -25,6 +28,7 @@ export const openPr: EffectKind<OpenPr> = {
     return found && { url: found.url, number: found.number, branch: effect.branch, commit: effect.commit };
   },
   async precondition(effect, means) {
+    await requireMandate(effect, means);
     const tip = means.triedBefore ? await means.clone.branchTip(remoteOf(means).remote, effect.branch) : undefined;
     // Half done is finished, not abandoned: the base was checked before the push.
     if (tip === effect.commit) return;

@@ -4,8 +4,9 @@ import { createBranch } from "./branch.ts";
 import { createIssues } from "./create-issues.ts";
 import { assign, comment, label } from "./issue.ts";
 import type { EffectKind } from "./kind.ts";
+import { merge } from "./merge.ts";
 import { openPr } from "./open-pr.ts";
-import { merge, push } from "./pull.ts";
+import { push } from "./push.ts";
 import { sign } from "./sign.ts";
 
 const table = {

@@ -1,38 +1,42 @@
-// What no grant covers. It is judged from git and the run's records, never from the routine's words.
+// What no grant covers. It is judged from git and the run's records. A routine's words can add to it, and take nothing away.
 
 import { clip, shortCommit } from "../../base/text.ts";
 import { cloneOf } from "../../github/connect.ts";
 import type { Context } from "../../store/home.ts";
-import type { StoredEffect } from "../../store/records/proposal.ts";
+import type { Proposal } from "../../store/records/proposal.ts";
 import { changeAt, type RunRecords } from "../../views/records.ts";
-import { git } from "../../workspace/git.ts";
+import type { Clone } from "../../workspace/clone.ts";
+import { git, items } from "../../workspace/git.ts";
 import { hooksPathOf } from "../../workspace/hook.ts";
+import { readBlobs } from "../../workspace/snapshot.ts";
 import { forkOf } from "../base-drift.ts";
 import { flagCheck, namesFlag } from "./flags.ts";
-import { protectedAmong } from "./protected.ts";
+import { type Link, protectedAmong } from "./protected.ts";
 
 /** Why a person must decide this effect, whatever has been granted. */
 export async function exceptionTo(
   context: Context,
   records: RunRecords,
-  effect: StoredEffect,
+  { effect, needsPerson }: Proposal,
 ): Promise<string | undefined> {
-  const { checkpoint, work, agents } = records;
+  const { checkpoint, work, agents, proposals } = records;
   const { repo, start } = checkpoint;
   if (agents.flatMap((call) => [call, ...call.subAgents]).some(({ risky }) => risky))
     return "The router called this work risky.";
   const { commit } = effect;
-  if (!commit || !start) return undefined;
+  if (needsPerson || !commit || !start) return needsPerson;
+  // Approving its pull request does not hand its merge to a grant.
+  const earlier = proposals.find((other) => other.needsPerson && other.effect.commit === commit);
+  if (earlier) return earlier.needsPerson;
   if (!changeAt(records, commit)) return "This run did not make that commit.";
 
   const clone = cloneOf(context, repo);
   const tip = (await clone.fetchBranch(start, start.base)) ?? start.commit;
   const fork = await forkOf(clone, tip, commit);
   const hooks = await hooksPathOf(clone);
-  const touched = protectedAmong(await clone.changedFiles(fork, commit), [
-    ...(repo.protect ?? []),
-    ...(hooks ? [hooks] : []),
-  ]);
+  const own = [...(repo.protect ?? []), ...(hooks ? [hooks] : [])];
+  const links = [...(await linksIn(clone, tip)), ...(await linksIn(clone, commit))];
+  const touched = protectedAmong(await clone.changedFiles(fork, commit), own, links);
   if (touched.length > 0) return `It changes protected paths: ${clip(touched.join(", "), 300)}.`;
 
   if (effect.kind !== "merge") return undefined;
@@ -46,4 +50,17 @@ export async function exceptionTo(
   if (!flag || !namesFlag(await clone.diff(fork, commit), flag)) return "The change names no feature flag.";
   const check = work.checks.findLast((found) => found.commit === commit && found.command === flagCheck(repo, flag));
   return check?.exitCode === 0 ? undefined : `The flag check did not pass for ${flag}.`;
+}
+
+async function linksIn({ gitDir }: Clone, commit: string): Promise<Link[]> {
+  const entries = items(await git(gitDir, ["ls-tree", "-r", "-z", "--full-tree", commit]));
+  const links = entries.flatMap((entry) => {
+    const [, id, path] = /^120000 blob (\w+)\t(.*)$/s.exec(entry) ?? [];
+    return id && path ? [{ id, path }] : [];
+  });
+  const targets = await readBlobs(
+    gitDir,
+    links.map(({ id }) => id),
+  );
+  return links.map(({ id, path }) => ({ path, target: String(targets.get(id)) }));
 }

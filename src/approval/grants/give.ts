@@ -10,9 +10,9 @@ import type { RunStore } from "../../store/run.ts";
 const KEPT_MS = 90 * DAY;
 const THROUGH = { effects: ["push", "merge"], ms: 7 * DAY, max: 20 };
 
-/** The same terms at the same moment are one grant. */
+/** The same terms at the same moment are one grant, and so is one proposal's, whatever has been renamed since. */
 export function give(home: Home, terms: Omit<Grant, "id" | "uses">): Grant {
-  const grant: Grant = { id: digest(terms).slice(0, 8), ...terms, uses: [] };
+  const grant: Grant = { id: digest(terms.only ?? terms).slice(0, 8), ...terms, uses: [] };
   home.prepare();
   home.grants.update((grants) => {
     const kept = grants.filter(({ until }) => Date.parse(until) > Date.now() - KEPT_MS);
@@ -21,12 +21,12 @@ export function give(home: Home, terms: Omit<Grant, "id" | "uses">): Grant {
   return grant;
 }
 
-/** "Approve through to merge" is saved as a decision, from which its grant follows. */
+/** "Approve through to merge" is saved as a decision, from which its grant follows, once. */
 export function giveThrough(home: Home, run: RunStore): void {
-  for (const { name: proposal, decision } of run.proposals.read()) {
-    if (!decision?.through) continue;
+  for (const { name: proposal, decision, gave } of run.proposals.read()) {
+    if (!decision?.through || gave) continue;
     const { routine, repo } = run.checkpoint.read();
-    give(home, {
+    const { id } = give(home, {
       by: decision.by,
       name: decision.name,
       createdAt: decision.at,
@@ -37,6 +37,8 @@ export function giveThrough(home: Home, run: RunStore): void {
       until: timestamp(Date.parse(decision.at) + THROUGH.ms),
       max: THROUGH.max,
     });
+    // So that losing the list of grants, with its revocations, brings none back.
+    run.proposals.update((all) => Object.assign(all.find(({ name }) => name === proposal) ?? {}, { gave: id }));
   }
 }
 

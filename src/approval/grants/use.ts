@@ -24,7 +24,7 @@ export async function useGrants(context: Context, run: RunStore): Promise<void> 
     const { exceptionTo } = await import("./exceptions.ts");
     let ungranted: string | undefined;
     try {
-      ungranted = await exceptionTo(context, readRun(run), proposal.effect);
+      ungranted = await exceptionTo(context, readRun(run), proposal);
     } catch (error) {
       // Meanwhile a person is asked, and the next pass looks again.
       run.log(`Whether a grant covers ${proposal.name} is not known yet: ${asProblem(error).message}`);

@@ -60,6 +60,10 @@ const proposal = z.object({
   revise: z.string().optional(),
   /** "Approve through to merge" is offered. */
   through: z.boolean().optional(),
+  /** The id of the grant that "Approve through to merge" gave. */
+  gave: z.string().optional(),
+  /** The routine's reason why no grant may decide it, or anything else about its commit. */
+  needsPerson: z.string().optional(),
   /** Why a person must decide, although there is a grant. */
   ungranted: z.string().optional(),
   /** Which report it shows, from 0; -1 if there was none. */

@@ -36,6 +36,7 @@ export const proof = z.object({
 export const change = z.object({
   commit,
   message: z.string(),
+  base: commit.optional(),
   files: z.array(z.string()),
   added: z.int(),
   removed: z.int(),

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { blockersNamedIn } from "../../../routines/queue/choose.ts";
+import { blockersNamedIn } from "../../../routines/queue/blockers.ts";
 import { MINUTE } from "../../../src/base/time.ts";
 import { until } from "../../support/index.ts";
 import { READY, site } from "./site.ts";
@@ -18,6 +18,11 @@ test("a dry run gives the order and every reason to skip, and starts nothing", a
   const linked = add({ blockedBy: [unlabelled, closed] });
   const named = add({ body: `Soon.\r\n\r\n## Blocked by\r\n\r\n- #${closed}\r\n- #${newer}` });
   const freed = add({ body: `Blocked by #${closed}`, blockedBy: [closed] });
+  const lib = await w.github.addRepo("owner/lib");
+  for (const state of ["open", "closed"] as const) lib.addIssue({ state });
+  const afar = add({
+    body: `Blocked by owner/lib#1, owner/lib#2, owner/gone#1 and ${w.github.origin}/owner/app/issues/${newer}.`,
+  });
   const [vouched, edited, renamed] = [1, 2, 3].map(() => add({ user: "outsider", labels: [] }));
   w.remote.editIssue(vouched, { body: "Clearer." });
   for (const number of [vouched, edited, renamed]) w.remote.label(number, go);
@@ -36,6 +41,7 @@ test("a dry run gives the order and every reason to skip, and starts nothing", a
     [assigned]: "assigned to approver",
     [linked]: `blocked by #${unlabelled}`,
     [named]: `blocked by #${newer}`,
+    [afar]: `blocked by owner/lib#1, owner/gone#1, which cannot be found, #${newer}`,
     [edited]: expect.stringContaining("edited after it was labelled"),
     [renamed]: expect.stringContaining("edited after it was labelled"),
     [templated]: "labelled by outsider, who has no write access",
@@ -88,12 +94,23 @@ test("blockers are read however they are listed, and other references are not", 
     "Blocked by:\n- [ ] ",
   );
   const gaps = fc.constantFrom(", ", " and ", " ", "\n- ", " (the v2 API), ", ": Add 2 fields\r\n- ", "\n- [x] ");
-  fc.assert(
-    fc.property(numbers, lead, gaps, (blockers, start, between) => {
-      const body = `See #10001.\n${start}${blockers.map((number) => `#${number}`).join(between)}\n\nLike #10002.`;
-      expect(blockersNamedIn(body)).toEqual(blockers);
-    }),
-    { seed: 6 },
+  const url = "https://git.example/owner/app/issues/10000";
+  const forms = fc.constantFrom(
+    ["#N", "#N"],
+    ["Owner/App#N", "#N"],
+    ["owner/lib.js#N", "owner/lib.js#N"],
+    ["https://git.example/owner/app/issues/N", "#N"],
+    ["<https://git.example/owner/lib/pull/N/files>", "owner/lib#N"],
+    ["[the API, #7](https://git.example/owner/app/issues/N#issuecomment-1)", "#N"],
+    ["https://other.example/owner/app/issues/N", "other.example/owner/app#N"],
   );
-  expect(blockersNamedIn("Unblocked by #4. Blocked by nothing, unlike #5.")).toEqual([]);
+  fc.assert(
+    fc.property(numbers, lead, gaps, forms, (blockers, start, between, [written, read]) => {
+      const as = (form) => blockers.map((number) => form.replace("N", number));
+      const body = `See #10001.\n${start}${as(written).join(between)}\n\nLike #10002.`;
+      expect(blockersNamedIn({ body, url })).toEqual(as(read));
+    }),
+    { seed: 6, numRuns: 300 },
+  );
+  expect(blockersNamedIn({ body: "Unblocked by #4. Blocked by nothing, unlike #5.", url })).toEqual([]);
 });

@@ -11,6 +11,12 @@ const review = (author, verdict, commit = "new", body = "") => ({
   body,
 });
 const limited = { limited: ["CodeRabbit"] };
+const ran = (states, required = []) => {
+  const all = Object.entries(states).map(([name, state]) => ({ name, state }));
+  const state = ["failed", "pending"].find((some) => Object.values(states).includes(some)) ?? "passed";
+  return { state, all, required, failed: all.filter((check) => check.state === "failed").map(({ name }) => name) };
+};
+const unnamed = { reviewers: undefined };
 
 test.each([
   ["green, with nobody to wait for", {}, "ready"],
@@ -39,13 +45,62 @@ test.each([
   ["a limit excuses no person", { checks: limited, known: { reviewers: [RABBIT, "a"] } }, undefined],
   ["a limit excuses no other bot", { checks: limited, known: { reviewers: ["other[bot]"] } }, undefined],
   ["a person's review has words", { remarks: [review("a", "COMMENTED", "new", "Why?")] }, "repair"],
-  ["a bot says thanks", { remarks: [{ kind: "line", id: "2", thread: "1", author: RABBIT, body: "Thanks" }] }, "ready"],
+  [
+    "a limit excuses no objection to this commit",
+    { checks: limited, remarks: [review(RABBIT, "CHANGES_REQUESTED")] },
+    undefined,
+  ],
+  ["an optional check is running", { checks: ran({ e2e: "passed", slow: "pending" }, ["e2e"]) }, "ready"],
+  ["a required check is running", { checks: ran({ e2e: "pending", slow: "passed" }, ["e2e"]) }, undefined],
+  ["an optional check fails", { checks: ran({ e2e: "passed", slow: "failed" }, ["e2e"]) }, "repair"],
+  [
+    "it has had its repair",
+    { checks: ran({ e2e: "passed", slow: "failed" }, ["e2e"]), known: { excused: ["slow"] } },
+    "ready",
+  ],
+  ["with no rules, no check is optional", { checks: ran({ slow: "failed" }), known: { excused: ["slow"] } }, "repair"],
+  [
+    "a required check is hidden",
+    { checks: ran({ other: "passed" }, ["e2e"]), pull: { mergeState: "unknown" } },
+    undefined,
+  ],
+  ["by default, nobody reviews", { known: unnamed, remarks: [review("owner", "COMMENTED")] }, "ready"],
+  ["by default, a review is asked for", { known: unnamed, pull: { requested: ["a"] } }, undefined],
+  ["by default, a reviewer has not approved", { known: unnamed, remarks: [review("a", "COMMENTED")] }, undefined],
+  [
+    "by default, CodeRabbit is at work",
+    { known: unnamed, checks: ran({ e2e: "passed", CodeRabbit: "pending" }, ["e2e"]) },
+    undefined,
+  ],
+  [
+    "by default, CodeRabbit saw an older commit",
+    { known: unnamed, remarks: [review(RABBIT, "COMMENTED", "old")] },
+    undefined,
+  ],
+  [
+    "by default, CodeRabbit is done",
+    { known: unnamed, checks: ran({ CodeRabbit: "passed" }), remarks: [review(RABBIT, "COMMENTED")] },
+    "ready",
+  ],
+  [
+    "by default, CodeRabbit owes a verdict",
+    { known: unnamed, checks: ran({ CodeRabbit: "passed" }), remarks: [review(RABBIT, "APPROVED", "old")] },
+    undefined,
+  ],
 ])("%s", (_, { pull, checks, known, remarks = [] }: Record<string, never>, kind) => {
   const seen = {
-    pull: { state: "open", head: "new", mergeable: true, mergeState: "clean", ...(pull as object) },
-    checks: { state: "passed", all: [], limited: [], ...(checks as object) },
+    pull: {
+      state: "open",
+      head: "new",
+      mergeable: true,
+      mergeState: "clean",
+      author: "owner",
+      requested: [],
+      ...(pull as object),
+    },
+    checks: { state: "passed", all: [], failed: [], limited: [], required: [], ...(checks as object) },
     remarks,
   };
-  const usual = { heads: ["old", "new"], answered: [], reviewers: [], hasSettled: true };
+  const usual = { heads: ["old", "new"], answered: [], excused: [], reviewers: [], hasSettled: true };
   expect(newsOf(seen as never, { ...usual, ...(known as object) })?.kind).toBe(kind);
 });

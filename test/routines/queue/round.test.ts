@@ -129,7 +129,9 @@ test("a question goes to the issue and comes back answered; a waiting issue hold
         write: { "guess.txt": "Red" },
         answer: { question: "Which colour?" },
       },
-      { part: "worker", when: "#2:", step: /^build\//, answer: { summary: "Hm." } },
+      // What is never committed shows whether the worktree is the same.
+      { part: "worker", when: "#2:", model: "small", run: "mkdir node_modules && echo Hm > node_modules/notes" },
+      { part: "worker", when: "#2:", run: "cp node_modules/notes issue-2.txt" },
     ],
   });
   const jev = await startJev((work) => ({ kind: "mechanical", risk: work.includes("issue #3") ? 0.9 : 0 }));
