@@ -1,16 +1,15 @@
 import validRange from "semver/ranges/valid.js";
-import { duration, oneOrMany, z } from "../../src/index.ts";
+import { duration, httpUrl, oneOrMany, splitName, z } from "../../src/index.ts";
 
 const pattern = z.string().trim().min(1);
 const patterns = oneOrMany(pattern);
-const httpUrl = z.url({ protocol: /^https?$/, error: "must be an http or https URL" });
 const range = z.coerce.string().refine((text) => validRange(text) !== null, "must be a version range such as >=5");
 
 /** `lodash`, `@types/*` or `react@>=19`. */
 function splitRule(rule: unknown): unknown {
   if (typeof rule !== "string") return rule;
-  const at = rule.indexOf("@", 1);
-  return at < 0 ? { name: rule } : { name: rule.slice(0, at), versions: rule.slice(at + 1) };
+  const [name, versions] = splitName(rule);
+  return versions ? { name, versions } : { name };
 }
 
 const ignoreRule = z.preprocess(splitRule, z.strictObject({ name: pattern, versions: range.optional() }));

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { jsonIn } from "../base/lenient.ts";
 import { Problem } from "../base/problem.ts";
 import { scrubbedJson } from "../base/scrub.ts";
 import { clip } from "../base/text.ts";
@@ -13,7 +14,7 @@ export function jsonSchemaOf(answer: z.ZodType): object {
 /** The answer is the whole text, or else its last line. Only the runner's own validation counts. */
 export function readAnswer<T>(schema: z.ZodType<T>, text: string): { answer: T } | { fault: string } {
   const whole = text.trim();
-  const value = parseJson(whole) ?? parseJson(whole.slice(whole.lastIndexOf("\n") + 1));
+  const value = jsonIn(whole) ?? jsonIn(whole.slice(whole.lastIndexOf("\n") + 1));
   if (value === undefined) return { fault: whole ? `It is not JSON: ${clip(whole, 200)}` : "There was no answer." };
   const clean = scrubbedJson(value);
   const parsed = schema.safeParse(JSON.parse(clean));
@@ -21,12 +22,4 @@ export function readAnswer<T>(schema: z.ZodType<T>, text: string): { answer: T }
   // Codex must give every key, so it gives null for one that it would leave out.
   const lenient = schema.safeParse(JSON.parse(clean, (_key, item: unknown) => item ?? undefined));
   return lenient.success ? { answer: lenient.data } : { fault: clip(z.prettifyError(parsed.error), 2_000) };
-}
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -3,9 +3,9 @@ import { readdir } from "node:fs/promises";
 import { createInterface } from "node:readline";
 import { PassThrough } from "node:stream";
 import type * as z from "zod";
+import { jsonIn } from "../base/lenient.ts";
 import type { SandboxResult } from "../workspace/sandbox.ts";
 import type { RunOptions } from "../workspace/shell.ts";
-import { parseJson } from "./answer.ts";
 import type { Turn } from "./driver.ts";
 
 /** Runs a program that prints JSON lines, and hands on those that fit `schema` as they come. */
@@ -18,7 +18,7 @@ export async function runWithEvents<T>(
   const stdout = new PassThrough();
   const listen = async (): Promise<void> => {
     for await (const line of createInterface({ input: stdout })) {
-      const parsed = schema.safeParse(parseJson(line));
+      const parsed = schema.safeParse(jsonIn(line));
       if (parsed.success) onEvent(parsed.data);
     }
   };

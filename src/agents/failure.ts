@@ -1,8 +1,8 @@
 import * as z from "zod";
+import { jsonIn } from "../base/lenient.ts";
 import { asProblem, Outage, Problem } from "../base/problem.ts";
 import { scrub } from "../base/scrub.ts";
 import { clip } from "../base/text.ts";
-import { parseJson } from "./answer.ts";
 import type { Ending } from "./driver.ts";
 import type { Refusal } from "./gateway.ts";
 import { type Login, loginProblem } from "./login.ts";
@@ -25,7 +25,7 @@ export function endingOfFailure(name: string, login: Login, refusal: Refusal | u
     return failed(new Problem(`${name} ended without an answer.\n${clip(scrub(said), 1_500)}`.trim(), remedy));
   }
   const { status, headers, body } = refusal;
-  const limit = usageLimit.safeParse(parseJson(body)).data;
+  const limit = usageLimit.safeParse(jsonIn(body)).data;
   if (status === 429 && (limit || headers["anthropic-ratelimit-unified-status"] === "rejected")) {
     const seconds = Number(limit?.error.resets_at ?? headers["anthropic-ratelimit-unified-reset"]);
     return { kind: "limited", resetsAt: seconds > 0 ? seconds * 1000 : undefined };

@@ -1,15 +1,16 @@
 // Where a model is reached, and with what. The agent itself never sees any of this.
+
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
 import { readTextFile } from "../base/files.ts";
+import { jsonIn } from "../base/lenient.ts";
 import { BadInput } from "../base/problem.ts";
 import { registerSecret } from "../base/scrub.ts";
 import { expandPath } from "../config/repo.ts";
 import { runnerPath } from "../workspace/environment.ts";
 import { realPath } from "../workspace/paths.ts";
-import { parseJson } from "./answer.ts";
 import type { Setup } from "./driver.ts";
 
 export interface Login {
@@ -88,7 +89,7 @@ function readSaved<T>(
   file: string,
 ): T | undefined {
   if (isWithheld(setup)) return undefined;
-  return schema.safeParse(parseJson(readTextFile(join(folder || join(homedir(), usual), file)) ?? "")).data;
+  return schema.safeParse(jsonIn(readTextFile(join(folder || join(homedir(), usual), file)) ?? "")).data;
 }
 
 function bearer(token: string): Record<string, string> {

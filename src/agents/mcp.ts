@@ -1,9 +1,9 @@
 import { createInterface } from "node:readline";
 import { execa } from "execa";
 import * as z from "zod";
+import { jsonIn } from "../base/lenient.ts";
 import type { AgentSettings } from "../config/agent.ts";
-import { SECRET_NAMES } from "../config/secrets.ts";
-import { parseJson } from "./answer.ts";
+import { envWithoutSecrets } from "../config/secrets.ts";
 
 const id = z.union([z.string(), z.number()]);
 const message = z.looseObject({
@@ -30,15 +30,21 @@ export class McpServer {
 
   constructor({ command, tools }: AgentSettings["mcp"][string], cwd: string) {
     this.#tools = tools;
-    const env = Object.fromEntries(SECRET_NAMES.map((name) => [name, undefined]));
-    const child = execa("sh", ["-c", command], { cwd, env, stderr: "ignore", buffer: false, reject: false });
+    const child = execa("sh", ["-c", command], {
+      cwd,
+      env: envWithoutSecrets(),
+      extendEnv: false,
+      stderr: "ignore",
+      buffer: false,
+      reject: false,
+    });
     this.#write = (line) => child.stdin.write(line);
     this.close = () => {
       child.stdin.end();
       child.kill();
     };
     createInterface({ input: child.stdout }).on("line", (line) => {
-      const reply = message.safeParse(parseJson(line)).data;
+      const reply = message.safeParse(jsonIn(line)).data;
       if (reply && !reply.method) this.#waiting.get(Number(reply.id))?.(reply);
     });
     child.then(() => {

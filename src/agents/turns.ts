@@ -6,7 +6,7 @@ import { registerSecret, scrub } from "../base/scrub.ts";
 import { clip, dollars } from "../base/text.ts";
 import { HOUR, MINUTE, timestamp, toMs } from "../base/time.ts";
 import { expandPath } from "../config/repo.ts";
-import { SECRET_NAMES, variableOf } from "../config/secrets.ts";
+import { isSecretName, variableOf } from "../config/secrets.ts";
 import { newLog } from "../workspace/logs.ts";
 import type { Shell } from "../workspace/shell.ts";
 import { readAnswer } from "./answer.ts";
@@ -137,8 +137,7 @@ function makeTurn(sitting: Sitting, note: string | undefined, watch: { log: stri
 function variable({ secrets }: Setup, name: string): string {
   if (/^(SLACK|GITHUB|TYPESAFE)_/.test(name) && name in secrets)
     throw new BadInput(`agent.env names ${name}, which only the runner may hold.`, "Take it off that list.");
-  const own = SECRET_NAMES.find((known) => known === name);
-  const value = own ? secrets[own] : variableOf(name);
+  const value = isSecretName(name) ? secrets[name] : variableOf(name);
   if (value === undefined)
     throw new BadInput(`agent.env names ${name}, which is not set.`, "Set it, or take it off that list.");
   if (/KEY|TOKEN|SECRET|PASSWORD/i.test(name)) registerSecret(value);

@@ -1,7 +1,8 @@
 // An estimate of spend from the tokens in a model's reply, for when the agent reports none.
+
 import * as z from "zod";
+import { jsonIn } from "../base/lenient.ts";
 import type { AgentSettings } from "../config/agent.ts";
-import { parseJson } from "./answer.ts";
 
 type Price = NonNullable<AgentSettings["price"]>;
 
@@ -26,7 +27,7 @@ export function meterReply(given: Price | undefined): (line: string) => number {
   let model = "";
   const seen = { input: 0, output: 0 };
   return (line) => {
-    const parsed = line.includes('"usage"') ? event.safeParse(parseJson(line.replace(/^data:/, ""))).data : undefined;
+    const parsed = line.includes('"usage"') ? event.safeParse(jsonIn(line.replace(/^data:/, ""))).data : undefined;
     const found = parsed && (parsed.message ?? parsed.response ?? parsed);
     if (!found?.usage) return 0;
     model = found.model ?? model;

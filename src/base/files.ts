@@ -1,5 +1,6 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { orNothing } from "./lenient.ts";
 import { BadInput } from "./problem.ts";
 import { decodeText } from "./text.ts";
 
@@ -17,6 +18,11 @@ export function readTextFile(path: string, maxBytes: number = MEBIBYTE): string 
     );
   }
   return decodeText(readFileSync(path));
+}
+
+/** Empty if the folder is missing or cannot be read. */
+export function entriesOf(folder: string): Dirent[] {
+  return orNothing(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 }
 
 /** Files' texts, by path. */

@@ -38,10 +38,10 @@ export class Outage extends Problem {
   }
 }
 
-const NO_NETWORK = new Set(["ENOTFOUND", "EAI_AGAIN", "ENETDOWN", "ENETUNREACH", "EHOSTUNREACH"]);
+export const NO_NETWORK_CODES = ["ENOTFOUND", "EAI_AGAIN", "ENETDOWN", "ENETUNREACH", "EHOSTUNREACH"];
 
 function hasNoNetwork(error: unknown): boolean {
-  return error instanceof Error && (NO_NETWORK.has(errorCode(error) ?? "") || hasNoNetwork(error.cause));
+  return error instanceof Error && (NO_NETWORK_CODES.includes(errorCode(error) ?? "") || hasNoNetwork(error.cause));
 }
 
 export function errorCode(error: unknown): string | undefined {

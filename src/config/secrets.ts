@@ -23,7 +23,16 @@ let saved: ReturnType<typeof readSecretsFile> = new Map();
 
 /** A variable that a settings file such as .npmrc names: from the environment, else from the last secrets.env read. */
 export function variableOf(name: string): string | undefined {
-  return process.env[name] ?? (SECRET_NAMES.some((own) => own === name) ? undefined : saved.get(name)?.value);
+  return process.env[name] ?? (isSecretName(name) ? undefined : saved.get(name)?.value);
+}
+
+/** For a command of the owner's that runs outside the sandbox. */
+export function envWithoutSecrets(): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !isSecretName(name)));
+}
+
+export function isSecretName(name: string): name is SecretName {
+  return SECRET_NAMES.some((own) => own === name);
 }
 
 /** The environment wins over secrets.env. No message ever holds a value. */
@@ -59,7 +68,7 @@ export function readSecretsFile(path: string): Map<string, { value: string; plac
     const [name, value] = Object.entries(parse(line))[0] ?? [];
     if (name === undefined || value === undefined)
       throw new BadInput(`${place}: this line is not NAME=value.`, "Correct it, or start it with #.");
-    const nearMiss = SECRET_NAMES.some((known) => known === name) ? "" : suggest(name.toUpperCase(), SECRET_NAMES);
+    const nearMiss = isSecretName(name) ? "" : suggest(name.toUpperCase(), SECRET_NAMES);
     if (nearMiss)
       throw new BadInput(`${place}: ${name} is not a secret that sereno reads.${nearMiss}`, "Correct the name.");
     const earlier = found.get(name);

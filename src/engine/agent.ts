@@ -1,4 +1,5 @@
 // One call of `run.agent`: choose the model, let the agent work in its worktree, and judge the diff.
+
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
@@ -16,6 +17,7 @@ import { clip } from "../base/text.ts";
 import { validate } from "../base/validate.ts";
 import { effort } from "../config/agent.ts";
 import { type CallRecord, costOf, countedOf } from "../store/records/agent.ts";
+import { filesBetween } from "../workspace/diff.ts";
 import { CommandFailed } from "../workspace/failure.ts";
 import { realPath, removeFolder } from "../workspace/paths.ts";
 import type { WorkingTree } from "../workspace/tree.ts";
@@ -110,7 +112,8 @@ export class Agents {
         const outcome = await converse({ ...sitting, ...how, ledger }, call.answer);
         if ("wakeAt" in outcome)
           throw new Parked({ ...outcome, reason: `The usage limit of ${driver.name} is reached.` });
-        const changed = await shell.worktree.filesBetween(before, ledger.read().draft ?? (await shell.worktree.save()));
+        const after = ledger.read().draft ?? (await shell.worktree.save());
+        const changed = await filesBetween(shell.worktree.gitDir, before, after);
         const fault = trespass(step, call.role, changed);
         if (fault) await forget(ledger, folder);
         if (fault) throw fault;

@@ -1,5 +1,6 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { entriesOf } from "../base/files.ts";
 import { scrub } from "../base/scrub.ts";
 import type { Repo } from "../config/schema.ts";
 import { gitHubOf } from "../github/connect.ts";
@@ -73,9 +74,7 @@ function* history({ home }: Context, { repo, routine, id: own }: Viewpoint): Gen
 
 function logsOf({ home }: Context, id: string, characters: number): { name: string; text: string }[] {
   const { logDir } = home.run(basename(id));
-  const files = existsSync(logDir)
-    ? readdirSync(logDir, { withFileTypes: true }).filter((entry) => entry.isFile())
-    : [];
+  const files = entriesOf(logDir).filter((entry) => entry.isFile());
   return files.map(({ name }) => ({ name, text: scrub(readFileSync(join(logDir, name), "utf8")).slice(-characters) }));
 }
 

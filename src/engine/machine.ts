@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { clip } from "../base/text.ts";
 import { MINUTE, timestamp } from "../base/time.ts";
 import { isLocal } from "../config/repo.ts";
-import { SECRET_NAMES } from "../config/secrets.ts";
+import { envWithoutSecrets } from "../config/secrets.ts";
 import type { Context } from "../store/home.ts";
 import type { RunStore } from "../store/run.ts";
 import { spawnGroup } from "../workspace/process.ts";
@@ -33,12 +33,9 @@ export async function isReady({ home }: Context, run: RunStore): Promise<boolean
   const { repo, waiting } = run.checkpoint.read();
   // A run that wakes only to hear its decision has nothing to be ready for.
   if (!repo.ready || waiting?.proposals.length) return true;
-  const env = Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !SECRET_NAMES.some((secret) => secret === name)),
-  );
   const options = {
     cwd: isLocal(repo) ? repo.source : home.path,
-    env: { ...env, ...repo.env },
+    env: { ...envWithoutSecrets(), ...repo.env },
     signal: AbortSignal.timeout(MINUTE),
   };
   const { exitCode, output } = await spawnGroup("sh", ["-c", repo.ready], options);

@@ -10,6 +10,7 @@ export function tempDirOf({ folder }: RunStore): string {
   return join(tmpdir(), `sereno-${digest(folder).slice(0, 10)}`);
 }
 
+/** Not by `rm`, which could outlive a killed tick and delete what the next one has put there. */
 export async function removeScratch(folder: string): Promise<void> {
   if (!existsSync(folder)) return;
   const remove = (): Promise<void> => rm(folder, { recursive: true, force: true, maxRetries: 3 });

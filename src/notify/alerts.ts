@@ -68,8 +68,6 @@ export async function deliverHomeNotices(context: Context): Promise<void> {
         notice.alarm ? sendAlarm(context, notice, notice.alarm) : { status: "dropped" },
       );
     }
-    home.notices.update((notices) =>
-      notices.splice(0, notices.length, ...notices.filter(({ createdAt }) => age(createdAt) < SHOWN_MS)),
-    );
+    home.notices.replace((notices) => notices.filter(({ createdAt }) => age(createdAt) < SHOWN_MS));
   });
 }

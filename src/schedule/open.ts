@@ -69,7 +69,7 @@ export function openRun({ home }: Context, plan: Plan<Outline>, opening: Opening
     };
     for (const { id } of earlier.slice(0, 1 - SERIES_LENGTH))
       rmSync(home.run(id).logDir, { recursive: true, force: true });
-    series.update((entries) => entries.splice(0, entries.length, ...earlier.slice(1 - SERIES_LENGTH), entry));
+    series.replace(() => [...earlier.slice(1 - SERIES_LENGTH), entry]);
     // Older than the series remembers, or the series was damaged.
     if (run.checkpoint.exists()) return run;
 

@@ -100,8 +100,7 @@ export function listenerOf(loop: Loop, { log, onProblem }: Omit<ServeOptions, "r
         .find(({ name }) => name === about.name);
       return (proposal && isQuestion(proposal) ? proposal.description : proposal?.revise) ?? "";
     },
-    pressed: (press) =>
-      loop.context.home.presses.update((kept) => void kept.splice(0, kept.push(press) - PRESSES_KEPT)),
+    pressed: (press) => loop.context.home.presses.replace((kept) => [...kept, press].slice(-PRESSES_KEPT)),
     connected: () => log("Listening for Slack's buttons"),
     failed(problem) {
       onProblem(problem);

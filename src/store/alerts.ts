@@ -35,17 +35,15 @@ export function currentAlerts(home: Home): Alert[] {
 /** Takes a run off the alerts; one with no run left is over. */
 export function clearAlerts(home: Home, run: string): void {
   if (!home.alerts.read().some(({ runs }) => runs.includes(run))) return;
-  home.alerts.update((alerts) => {
-    const left = alerts.flatMap((alert) =>
+  home.alerts.replace((alerts) =>
+    alerts.flatMap((alert) =>
       alert.runs.join() === run ? [] : [{ ...alert, runs: alert.runs.filter((id) => id !== run) }],
-    );
-    alerts.splice(0, alerts.length, ...left);
-  });
+    ),
+  );
 }
 
 /** Ends the alerts that belong to no run and whose code `isOver` accepts. */
 export function clearHomeAlerts(home: Home, isOver: (code: string) => boolean): void {
   const stays = ({ runs, code }: Alert): boolean => runs.length > 0 || !isOver(code);
-  if (!home.alerts.read().every(stays))
-    home.alerts.update((alerts) => alerts.splice(0, alerts.length, ...alerts.filter(stays)));
+  if (!home.alerts.read().every(stays)) home.alerts.replace((alerts) => alerts.filter(stays));
 }

@@ -84,6 +84,11 @@ export class Document<T> {
     });
   }
 
+  /** As `update`, for a list: `change` gives what it holds from now on. */
+  replace<Item>(this: Document<Item[]>, change: (items: Item[]) => Item[]): void {
+    this.update((items) => items.splice(0, items.length, ...change(items)));
+  }
+
   #adapter(stored: string): SyncAdapter<T> {
     return {
       read: () => this.read(),

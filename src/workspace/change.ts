@@ -1,7 +1,8 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { commitDraft, commitMessage, diffStat, filesWithMarkers } from "./commit.ts";
-import { git, items } from "./git.ts";
+import { filesBetween } from "./diff.ts";
+import { git } from "./git.ts";
 import { newLog } from "./logs.ts";
 import type { Watch, WorkingTree } from "./tree.ts";
 import type { Change, ChangeOrigin, WorkspaceOptions } from "./types.ts";
@@ -55,7 +56,7 @@ export async function makeChange(
   ]);
   const conflicts: string[] = [];
   if (merged && tree.conflicts.length > 0) {
-    const edited = items(await git(clone.gitDir, ["diff-tree", "-r", "-z", "--name-only", merged, saved]));
+    const edited = await filesBetween(clone.gitDir, merged, saved);
     for (const path of tree.conflicts) {
       // A conflict over a binary or a deleted file has no markers, and stands until the edit deals with the file.
       const isUntouched = !edited.includes(path) && !tree.written.has(path);

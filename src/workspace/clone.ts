@@ -4,7 +4,8 @@ import { Outage, Problem } from "../base/problem.ts";
 import { shortCommit } from "../base/text.ts";
 import type { Repo } from "../config/schema.ts";
 import { findBase, noBase, type Tip } from "./base-branch.ts";
-import { git, gitBytes, gitProblem, items, tryGit } from "./git.ts";
+import { filesBetween } from "./diff.ts";
+import { git, gitBytes, gitProblem, tryGit } from "./git.ts";
 import { LocalRepo, Settings } from "./local-repo.ts";
 import { Objects } from "./objects.ts";
 import { type GitAuth, withoutCredentials } from "./remote.ts";
@@ -90,7 +91,7 @@ export class Clone {
 
   async changedFiles(from: string, to: string): Promise<string[]> {
     await this.need(from, to);
-    return items(await git(this.gitDir, ["diff-tree", "-r", "-z", "--name-only", from, to]));
+    return filesBetween(this.gitDir, from, to);
   }
 
   async isAncestor(ancestor: string, commit: string): Promise<boolean> {

@@ -5,6 +5,11 @@ import type { Diff } from "./types.ts";
 const LONGEST_PATCH = 100_000;
 const STATUSES: Record<string, Diff["files"][number]["status"]> = { A: "added", D: "deleted" };
 
+/** Between two commits or trees. */
+export async function filesBetween(gitDir: string, from: string, to: string): Promise<string[]> {
+  return from === to ? [] : items(await git(gitDir, ["diff-tree", "-r", "-z", "--name-only", from, to]));
+}
+
 export async function diffBetween(gitDir: string, from: string, to: string): Promise<Diff> {
   const [names, patch] = await Promise.all([
     git(gitDir, ["diff-tree", "-r", "-z", "--name-status", from, to]),

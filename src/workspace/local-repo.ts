@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { BadInput } from "../base/problem.ts";
+import { expandPath } from "../config/repo.ts";
 import type { Tip } from "./base-branch.ts";
 import { type GitConfig, git, items, tryGit } from "./git.ts";
 import { parseRemote } from "./remote.ts";
@@ -46,7 +46,7 @@ export class LocalRepo {
     const found = remotes.find(([key]) => key === "remote.origin.url") ?? remotes[0];
     if (!found) return undefined;
     const [key, url] = found;
-    const place = parseRemote(url) ? url : resolve(this.path, url.replace(/^~(?=\/)/, homedir()));
+    const place = parseRemote(url) ? url : expandPath(url, this.path);
     return { name: key.slice("remote.".length, -".url".length), url: place };
   }
 

@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
-import { resolve } from "node:path";
+import { expandPath } from "../config/repo.ts";
 import { runnerPath, toolchainPaths } from "./environment.ts";
 import { chooseNode } from "./node-version.ts";
 import { toolchainFor } from "./packages/toolchain.ts";
@@ -30,7 +29,7 @@ export async function loadTools({ clone, repo, start, home, cacheDir, toolsDir }
   const hide = [...privateFolders(), ...theirs];
   const path = [...toolchain.path, ...(node.bin ? [node.bin] : []), ...runnerPath(theirs)];
   const listed = repo.sandbox === "off" ? [] : repo.sandbox.read;
-  const opened = listed.map((place) => resolve(clone.local?.path ?? home, place.replace(/^~(?=\/|$)/, homedir())));
+  const opened = listed.map((place) => expandPath(place, clone.local?.path ?? home));
   const read = [...toolchainPaths(path, hide), ...[toolsDir, ...toolchain.read, ...opened].map(realPath)];
   return { toolchain, path, hide, read, note: node.note };
 }

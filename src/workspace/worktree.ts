@@ -96,10 +96,6 @@ export class Worktree {
     await this.#git(["read-tree", "--reset", "-u", tree]);
   }
 
-  async filesBetween(from: string, to: string): Promise<string[]> {
-    return from === to ? [] : items(await this.#git(["diff-tree", "-r", "-z", "--name-only", from, to]));
-  }
-
   /** The files that differ from the checked-out commit. Writes nothing. */
   async editedFiles(): Promise<string[]> {
     const staged = items(await this.#git(["diff-index", "--cached", "--name-only", "-z", "HEAD"]));

@@ -13,11 +13,3 @@ export function unpack(raw: Buffer): Buffer {
     return Buffer.of();
   }
 }
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}

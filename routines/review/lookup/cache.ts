@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, renameSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { digest, type Registry, z } from "../../../src/index.ts";
+import { digest, orNothing, type Registry, z } from "../../../src/index.ts";
 import { compare } from "../versions.ts";
 import { unpack } from "./body.ts";
 import { readPackument, summary } from "./packument.ts";
@@ -33,12 +33,12 @@ export class Cache {
   constructor(cacheDir: string, { url, authorization }: Registry) {
     // What one token may see is not shown to a repository with another.
     this.#folder = join(cacheDir, "packuments-2", digest([url, authorization]).slice(0, 16));
-    attempt(() => mkdirSync(this.#folder, { recursive: true }));
+    orNothing(() => mkdirSync(this.#folder, { recursive: true }));
   }
 
   read(name: string, floor: string): Kept | undefined {
     const path = this.#path(name);
-    return attempt(() => {
+    return orNothing(() => {
       const confirmedAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs;
       if (confirmedAt === undefined) return undefined;
       const bytes = readFileSync(path);
@@ -47,7 +47,7 @@ export class Cache {
       // Names that differ only in case share a file on macOS.
       if (stored.name !== name) return undefined;
       if (compare(stored.floor, floor) <= 0) {
-        return { ...stored, confirmedAt, confirm: () => attempt(() => utimesSync(path, new Date(), new Date())) };
+        return { ...stored, confirmedAt, confirm: () => orNothing(() => utimesSync(path, new Date(), new Date())) };
       }
       const raw = bytes.subarray(end + 1);
       const found = readPackument(unpack(raw), floor);
@@ -58,7 +58,7 @@ export class Cache {
   write(stored: Entry, raw: Buffer): void {
     const path = this.#path(stored.name);
     const draft = `${path}~${process.pid}`;
-    attempt(() => {
+    orNothing(() => {
       writeFileSync(draft, Buffer.concat([Buffer.from(`${JSON.stringify(stored)}\n`), raw]));
       renameSync(draft, path);
     });
@@ -66,13 +66,5 @@ export class Cache {
 
   #path(name: string): string {
     return `${this.#folder}/${encodeURIComponent(name)}.answer`;
-  }
-}
-
-function attempt<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
   }
 }

@@ -1,8 +1,8 @@
 import http from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
-import { Outage, parseRetryAfter, type Registry, retryCall, type z } from "../../../src/index.ts";
-import { MOST_BYTES, parseJson, unpack } from "./body.ts";
+import { jsonIn, Outage, parseRetryAfter, type Registry, retryCall, type z } from "../../../src/index.ts";
+import { MOST_BYTES, unpack } from "./body.ts";
 
 export const AT_ONCE = 64;
 const SILENCE_MS = 30_000;
@@ -50,7 +50,7 @@ export class Client {
   async read<T>(path: string, schema: z.ZodType<T>, json?: unknown): Promise<T> {
     const { status, raw } = await this.ask(path, { json });
     if (status !== 200) throw new Outage(`${this.host} answered HTTP ${status}.`);
-    const answer = schema.safeParse(parseJson(unpack(raw).toString()));
+    const answer = schema.safeParse(jsonIn(unpack(raw).toString()));
     if (!answer.success) throw new Outage(`${this.host} answered with something other than advisories.`);
     return answer.data;
   }

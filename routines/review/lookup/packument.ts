@@ -1,7 +1,6 @@
 import valid from "semver/functions/valid.js";
-import { z } from "../../../src/index.ts";
+import { jsonIn, type Table, table, z } from "../../../src/index.ts";
 import { compare } from "../versions.ts";
-import { parseJson } from "./body.ts";
 
 // Old releases hold every shape ever published, so a malformed field counts as absent.
 const text = z.string().optional().catch(undefined);
@@ -36,27 +35,25 @@ export const summary = z.object({
 export type Release = z.infer<typeof release>;
 export type Package = z.infer<typeof summary>;
 
-type Fields = Record<string, unknown>;
-const NONE: Fields = {};
 const VERSIONS = '"versions":{';
 
 /** The releases from `floor` up. Undefined if the bytes are not a packument. */
 export function readPackument(bytes: Buffer, floor: string): Package | undefined {
   const wanted = atLeast(floor);
-  const packument = parseFrom(bytes, floor, wanted) ?? fields(parseJson(bytes.toString()));
-  const [versions, times] = [fields(packument.versions), fields(packument.time)];
-  if (versions === NONE) return undefined;
-  const latest = valid(String(fields(packument["dist-tags"]).latest)) ?? undefined;
-  const newest = fields(versions[latest ?? ""]);
+  const packument = parseFrom(bytes, floor, wanted) ?? table(jsonIn(bytes.toString()));
+  const [versions, times] = [table(packument.versions), table(packument.time)];
+  if (versions !== packument.versions) return undefined;
+  const latest = valid(String(table(packument["dist-tags"]).latest)) ?? undefined;
+  const newest = table(versions[latest ?? ""]);
   const source = newest.repository ?? packument.repository;
   return summary.parse({
     latest,
-    repository: fields(source).url ?? source,
+    repository: table(source).url ?? source,
     homepage: newest.homepage ?? packument.homepage,
     releases: Object.keys(versions)
       .filter(wanted)
       .sort(compare)
-      .map((version) => describe(version, fields(versions[version]), times[version])),
+      .map((version) => describe(version, table(versions[version]), times[version])),
   });
 }
 
@@ -64,12 +61,12 @@ export function readPackument(bytes: Buffer, floor: string): Package | undefined
  * Nearly all of a packument is old releases, and parsing them would be most of a look-up's time. So this cuts out
  * what comes before `floor`. It gives up unless the rest is JSON and has every wanted release that `time` lists.
  */
-function parseFrom(bytes: Buffer, floor: string, wanted: (version: string) => boolean): Fields | undefined {
+function parseFrom(bytes: Buffer, floor: string, wanted: (version: string) => boolean): Table | undefined {
   const head = bytes.indexOf(VERSIONS);
   const tail = bytes.lastIndexOf(`"${floor}":{`);
   if (head < 0 || tail < head) return undefined;
-  const packument = fields(parseJson(bytes.toString("utf8", 0, head) + VERSIONS + bytes.toString("utf8", tail)));
-  const [versions, times] = [fields(packument.versions), fields(packument.time)];
+  const packument = table(jsonIn(bytes.toString("utf8", 0, head) + VERSIONS + bytes.toString("utf8", tail)));
+  const [versions, times] = [table(packument.versions), table(packument.time)];
   if (!(floor in versions && floor in times)) return undefined;
   for (const version in times) if (!(version in versions) && wanted(version)) return undefined;
   return packument;
@@ -86,33 +83,29 @@ function atLeast(floor: string): (version: string) => boolean {
   };
 }
 
-function describe(version: string, manifest: Fields, time: unknown): Fields {
-  const { preinstall, install, postinstall } = fields(manifest.scripts);
+function describe(version: string, manifest: Table, time: unknown): Table {
+  const { preinstall, install, postinstall } = table(manifest.scripts);
   const { deprecated } = manifest;
   return {
     version,
     published: Date.parse(String(time)) || undefined,
     deprecated: deprecated === true ? "no reason given" : String(deprecated || "").slice(0, 200) || undefined,
     commit: manifest.gitHead,
-    node: fields(manifest.engines).node,
-    dependencies: { ...fields(manifest.dependencies), ...fields(manifest.optionalDependencies) },
+    node: table(manifest.engines).node,
+    dependencies: { ...table(manifest.dependencies), ...table(manifest.optionalDependencies) },
     optional: optionalOf(manifest),
     peers: manifest.peerDependencies,
-    licence: fields(manifest.license).type ?? manifest.license,
-    publisher: fields(manifest._npmUser).name,
-    provenance: Boolean(fields(fields(manifest.dist).attestations).provenance) || undefined,
+    licence: table(manifest.license).type ?? manifest.license,
+    publisher: table(manifest._npmUser).name,
+    provenance: Boolean(table(table(manifest.dist).attestations).provenance) || undefined,
     installScript: Boolean(manifest.hasInstallScript || preinstall || install || postinstall) || undefined,
   };
 }
 
-function optionalOf({ optionalDependencies, bundleDependencies, bundledDependencies }: Fields): string[] | undefined {
+function optionalOf({ optionalDependencies, bundleDependencies, bundledDependencies }: Table): string[] | undefined {
   if (!optionalDependencies) return undefined;
   const bundled = [bundleDependencies, bundledDependencies].flat();
-  return Object.keys(fields(optionalDependencies)).filter((name) => !bundled.includes(name) && !bundled.includes(true));
-}
-
-function fields(value: unknown): Fields {
-  return typeof value === "object" && value !== null ? (value as Fields) : NONE;
+  return Object.keys(table(optionalDependencies)).filter((name) => !bundled.includes(name) && !bundled.includes(true));
 }
 
 export function releaseOf(found: Package | undefined, version: string): Release | undefined {

@@ -1,7 +1,9 @@
 // Finds repositories, and reads what each is built with. Nothing is run, and nothing written to them.
-import { type Dirent, existsSync, readdirSync, realpathSync } from "node:fs";
+
+import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { entriesOf } from "../../base/files.ts";
 import type { Config } from "../../config/config.ts";
 import { isLocal } from "../../config/repo.ts";
 import type { Repo } from "../../config/schema.ts";
@@ -48,12 +50,4 @@ export async function isOnGitHub({ github }: Config, repo: Repo): Promise<boolea
   const local = isLocal(repo) ? new LocalRepo(repo.source) : undefined;
   const remote = local ? local.remote(await Settings.of(local.gitDir))?.url : repo.source;
   return Boolean(remote && (repo.github ?? githubRepoOf(remote, github.apiUrl)));
-}
-
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
 }

@@ -1,13 +1,7 @@
+import { table } from "../../base/lenient.ts";
 import { BadInput } from "../../base/problem.ts";
 
-export type Table = Record<string, unknown>;
-
 // Lockfiles hold thousands of entries and few fields are used, so those are narrowed as they are read.
-
-/** The value if it is a map, else an empty one. */
-export function table(value: unknown): Table {
-  return typeof value === "object" && value !== null && !Array.isArray(value) ? (value as Table) : {};
-}
 
 export function string(value: unknown): string | undefined {
   return typeof value === "string" ? value : undefined;

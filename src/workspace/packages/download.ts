@@ -1,8 +1,9 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { stringify } from "ini";
+import { table } from "../../base/lenient.ts";
 import type { ExecResult, Tree } from "../types.ts";
-import { string, table } from "./data.ts";
+import { string } from "./data.ts";
 import { type Layout, readText } from "./layout.ts";
 import type { Command } from "./manager.ts";
 import { NPMRC, parseNpmrc } from "./npmrc.ts";

@@ -1,7 +1,8 @@
 import { findNodeAtLocation, type ParseError, parse, parseTree, printParseErrorCode } from "jsonc-parser";
+import { type Table, table } from "../../base/lenient.ts";
 import { BadInput } from "../../base/problem.ts";
 import type { Path } from "../../base/validate.ts";
-import { lineAt, type Table, table } from "./data.ts";
+import { lineAt } from "./data.ts";
 
 /** `lenient` allows comments and trailing commas. */
 export function parseJson(text: string, file: string, lenient = false): unknown {

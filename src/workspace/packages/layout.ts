@@ -1,11 +1,12 @@
 import { posix } from "node:path";
+import { table } from "../../base/lenient.ts";
 import { BadInput } from "../../base/problem.ts";
 import { decodeText } from "../../base/text.ts";
 import type { Repo } from "../../config/schema.ts";
-import { string, table } from "./data.ts";
+import { string } from "./data.ts";
 import { type Manager, type ManagerName, managers } from "./manager.ts";
 import { MANIFEST, type Manifest, parseManifest } from "./manifest.ts";
-import { splitName } from "./specs.ts";
+import { splitName } from "./name.ts";
 import type { Files } from "./types.ts";
 
 /** With several, and no manager named, the first wins. */

@@ -1,6 +1,7 @@
 import { digest } from "../../base/digest.ts";
-import { string } from "./data.ts";
+import { string, strings } from "./data.ts";
 import { PUBLIC_REGISTRY } from "./npmrc.ts";
+import { parseSpec } from "./specs.ts";
 import type { LockedPackage } from "./types.ts";
 
 /** Gathers a lockfile's entries. Copies of one version, in several folders or with other peers, become one package. */
@@ -31,6 +32,17 @@ export function lockedPackages<Entry extends { name: string; version: string; ra
         return digest([...new Set(copies.map(({ raw }) => digest(raw)))].sort());
       },
     };
+  });
+}
+
+/** The needs in these maps of specs, as `find` resolves them in the lockfile. */
+export function needsIn(
+  maps: unknown[],
+  find: (key: string, spec: string) => { name: string; version: string } | undefined,
+): LockedPackage["needs"] {
+  return strings(...maps).flatMap(([key, spec]) => {
+    const found = find(key, spec);
+    return found ? [{ name: found.name, version: found.version, range: parseSpec(key, spec)?.range }] : [];
   });
 }
 

@@ -1,10 +1,11 @@
 import { posix } from "node:path";
 import * as z from "zod";
+import { table } from "../../base/lenient.ts";
 import { type Path, validate } from "../../base/validate.ts";
-import { lineAt, strings, table } from "./data.ts";
+import { lineAt, strings } from "./data.ts";
 import { parseJson, spanInJson } from "./json.ts";
 import type { Place } from "./manager.ts";
-import { splitName } from "./specs.ts";
+import { splitName } from "./name.ts";
 
 export const MANIFEST = "package.json";
 export const KINDS = { dependencies: "prod", devDependencies: "dev", optionalDependencies: "optional" } as const;

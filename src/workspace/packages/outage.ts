@@ -1,8 +1,8 @@
-import { BadInput, Outage } from "../../base/problem.ts";
+import { BadInput, NO_NETWORK_CODES, Outage } from "../../base/problem.ts";
 import { clip } from "../../base/text.ts";
 
 // The managers all exit with 1 whatever went wrong, so only their words tell.
-const NO_NETWORK = /\b(ENOTFOUND|EAI_AGAIN|ENETDOWN|ENETUNREACH|EHOSTUNREACH)\b|dns error|DNSResolveFailed/;
+const NO_NETWORK = new RegExp(`\\b(${NO_NETWORK_CODES.join("|")})\\b|dns error|DNSResolveFailed`);
 const OUTAGES = [
   NO_NETWORK,
   /\b(ECONNREFUSED|ECONNRESET|EPIPE|ETIMEDOUT|ESOCKETTIMEDOUT|E[A-Z]+TIMEOUT|ERR_SOCKET_TIMEOUT)\b/,

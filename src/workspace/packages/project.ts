@@ -1,5 +1,6 @@
+import { table } from "../../base/lenient.ts";
 import type { Repo } from "../../config/schema.ts";
-import { string, strings, table } from "./data.ts";
+import { string, strings } from "./data.ts";
 import { type Layout, readLayout, readManifests } from "./layout.ts";
 import type { Declarations, Lock, Place } from "./manager.ts";
 import { FIELDS, KINDS, type Manifest } from "./manifest.ts";

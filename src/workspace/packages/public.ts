@@ -2,6 +2,7 @@ import type { Repo } from "../../config/schema.ts";
 import type { Snapshot, Tree } from "../types.ts";
 import type { Move, MoveResult, Project } from "./types.ts";
 
+export { splitName } from "./name.ts";
 export type * from "./types.ts";
 
 /** Undefined without a package.json in `repo.folder`. A bad manifest or lockfile is a BadInput naming its line. */

@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
-import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { readTextFile } from "../../base/files.ts";
 import { registerSecret } from "../../base/scrub.ts";
 import { DAY } from "../../base/time.ts";
+import { expandPath } from "../../config/repo.ts";
 import type { Layout } from "./layout.ts";
 import { type Layer, PUBLIC_REGISTRY, readLayers } from "./npmrc.ts";
 import { resolveSettings, withoutScheme } from "./settings.ts";
@@ -120,7 +120,7 @@ function proxyFor({ protocol, hostname }: URL, other: Record<string, string>): s
 /** Only certificates are taken from the file, so a repository cannot use `cafile` to read another. */
 function certificates({ ca, cafile }: Record<string, string>, layout: Layout): string[] | undefined {
   const folder = resolve(layout.repo.source, layout.repo.folder ?? "");
-  const text = cafile ? readTextFile(resolve(folder, cafile.replace(/^~(?=\/)/, homedir()))) : ca;
+  const text = cafile ? readTextFile(expandPath(cafile, folder)) : ca;
   return text?.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? undefined;
 }
 

@@ -1,6 +1,7 @@
-import { type Dirent, readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { table } from "./data.ts";
+import { entriesOf } from "../../base/files.ts";
+import { table } from "../../base/lenient.ts";
 import type { InstallScripts } from "./manager.ts";
 import { MANIFEST, type Manifest } from "./manifest.ts";
 
@@ -43,12 +44,4 @@ function toBuild(modules: string): string[] {
 /** Links are not followed. */
 function subfolders(folder: string): string[] {
   return entriesOf(folder).flatMap((entry) => (entry.isDirectory() ? [join(folder, entry.name)] : []));
-}
-
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
 }

@@ -1,5 +1,6 @@
 import satisfies from "semver/functions/satisfies.js";
 import validRange from "semver/ranges/valid.js";
+import { splitName } from "./name.ts";
 
 /** A request for a registry package. `prefix + range` is the spec as written. */
 export interface Spec {
@@ -7,12 +8,6 @@ export interface Spec {
   prefix: string;
   /** It may be a tag. */
   range: string;
-}
-
-/** `@scope/a@^1` as its name and the rest. */
-export function splitName(text: string): [string, string] {
-  const at = text.indexOf("@", 1);
-  return at < 0 ? [text, ""] : [text.slice(0, at), text.slice(at + 1)];
 }
 
 /** Undefined for a package that comes from git, a path or a URL. */

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
+import { table } from "../../base/lenient.ts";
 import type { Outage } from "../../base/problem.ts";
 import type { Repo } from "../../config/schema.ts";
 import type { Snapshot, Tree } from "../types.ts";
-import { string, table } from "./data.ts";
+import { string } from "./data.ts";
 import { download } from "./download.ts";
 import { type Layout, LOCKFILES, readLayout, readManifests } from "./layout.ts";
 import { variablesIn } from "./npmrc.ts";

@@ -1,6 +1,6 @@
 import { isAlias, isScalar, parseDocument, stringify } from "yaml";
+import { type Table, table } from "../../base/lenient.ts";
 import { parseYaml } from "../../base/yaml.ts";
-import { type Table, table } from "./data.ts";
 
 /** A settings file with every value as text, since `1.10` is a range here and not a number. */
 export function readYaml(text: string | undefined, file: string): Table {

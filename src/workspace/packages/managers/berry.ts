@@ -1,6 +1,7 @@
 import { join } from "node:path";
+import { type Table, table } from "../../../base/lenient.ts";
 import { MINUTE, toMs } from "../../../base/time.ts";
-import { span, string, strings, type Table, table } from "../data.ts";
+import { span, string, strings } from "../data.ts";
 import { CA_FILE, HOME } from "../download.ts";
 import type { Layout } from "../layout.ts";
 import type { Manager } from "../manager.ts";

@@ -1,9 +1,10 @@
+import { table } from "../../../base/lenient.ts";
 import { BadInput } from "../../../base/problem.ts";
-import { badLockfile, string, strings, table } from "../data.ts";
+import { badLockfile, string } from "../data.ts";
 import { parseJson } from "../json.ts";
-import { isVersion, lockedPackages } from "../locked.ts";
+import { isVersion, lockedPackages, needsIn } from "../locked.ts";
 import type { Lock } from "../manager.ts";
-import { parseSpec, splitName } from "../specs.ts";
+import { splitName } from "../name.ts";
 
 /** `packages` maps a chain of names, such as `a/@scope/b`, to `[name@version, address, fields, integrity]`. */
 export function parseBunLock(text: string, file: string): Lock {
@@ -32,10 +33,7 @@ export function parseBunLock(text: string, file: string): Lock {
       entries.values(),
       ({ raw, chain }) => {
         const { dependencies, optionalDependencies, peerDependencies } = table(raw[2]);
-        return strings(dependencies, optionalDependencies, peerDependencies).flatMap(([key, spec]) => {
-          const found = find(chain, key);
-          return found ? [{ name: found.name, version: found.version, range: parseSpec(key, spec)?.range }] : [];
-        });
+        return needsIn([dependencies, optionalDependencies, peerDependencies], (key) => find(chain, key));
       },
       ({ raw }) => raw[1],
     ),

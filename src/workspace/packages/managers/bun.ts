@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { parse, stringify, TomlError } from "smol-toml";
+import { type Table, table } from "../../../base/lenient.ts";
 import { BadInput } from "../../../base/problem.ts";
-import { span, strings, type Table, table } from "../data.ts";
+import { span, strings } from "../data.ts";
 import { withEntries } from "../json.ts";
 import type { Job, Manager } from "../manager.ts";
 import { catalogsIn, MANIFEST, overridesIn, workspacePatterns } from "../manifest.ts";

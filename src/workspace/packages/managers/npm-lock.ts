@@ -1,10 +1,11 @@
 import { posix } from "node:path";
-import { badLockfile, string, strings, type Table, table } from "../data.ts";
+import { type Table, table } from "../../../base/lenient.ts";
+import { badLockfile, string, strings } from "../data.ts";
 import { parseJson } from "../json.ts";
-import { isVersion, lockedPackages } from "../locked.ts";
+import { isVersion, lockedPackages, needsIn } from "../locked.ts";
 import type { Lock } from "../manager.ts";
 import { FIELDS } from "../manifest.ts";
-import { parseSpec, splitName } from "../specs.ts";
+import { splitName } from "../name.ts";
 
 const MODULES = "node_modules/";
 
@@ -44,10 +45,7 @@ export function parseNpmLock(text: string, file: string): Lock {
     packages: lockedPackages(
       entries.values(),
       ({ raw, folder }) =>
-        strings(raw.dependencies, raw.optionalDependencies, raw.peerDependencies).flatMap(([key, spec]) => {
-          const found = find(folder, key);
-          return found ? [{ name: found.name, version: found.version, range: parseSpec(key, spec)?.range }] : [];
-        }),
+        needsIn([raw.dependencies, raw.optionalDependencies, raw.peerDependencies], (key) => find(folder, key)),
       ({ raw }) => raw.resolved,
     ),
     versionOf: (dir, key) => find(dir, key)?.version,

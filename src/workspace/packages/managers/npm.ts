@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
+import { type Table, table } from "../../../base/lenient.ts";
 import { timestamp } from "../../../base/time.ts";
-import { string, type Table, table } from "../data.ts";
+import { string } from "../data.ts";
 import { LOGS } from "../download.ts";
 import { parseJson, withEntries } from "../json.ts";
 import { keepPublic } from "../locked.ts";

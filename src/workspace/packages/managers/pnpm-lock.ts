@@ -1,8 +1,9 @@
-import { badLockfile, lineAt, string, strings, table } from "../data.ts";
+import { table } from "../../../base/lenient.ts";
+import { badLockfile, lineAt, string, strings } from "../data.ts";
 import { isVersion, lockedPackages } from "../locked.ts";
 import type { Lock } from "../manager.ts";
 import { FIELDS } from "../manifest.ts";
-import { splitName } from "../specs.ts";
+import { splitName } from "../name.ts";
 import { parseLockText } from "./syml.ts";
 
 /** pnpm 11 and later may put a document about pnpm itself before the project's. */

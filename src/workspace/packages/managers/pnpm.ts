@@ -1,6 +1,7 @@
 import { join, posix } from "node:path";
+import { type Table, table } from "../../../base/lenient.ts";
 import { MINUTE } from "../../../base/time.ts";
-import { span, strings, type Table, table } from "../data.ts";
+import { span, strings } from "../data.ts";
 import { plainLines } from "../form.ts";
 import { withEntries } from "../json.ts";
 import type { Layout } from "../layout.ts";

@@ -1,5 +1,6 @@
 import { parseSyml } from "@yarnpkg/parsers";
-import { badLockfile, lineAt, type Table, table } from "../data.ts";
+import { type Table, table } from "../../../base/lenient.ts";
+import { badLockfile, lineAt } from "../data.ts";
 
 /** A lockfile in YAML or in Yarn's old syntax, with every value as text. It is far faster than a full YAML reader. */
 export function parseLockText(text: string, file: string, linesBefore = 0): Table {

@@ -1,9 +1,11 @@
-import { string, strings, type Table, table } from "../data.ts";
+import { type Table, table } from "../../../base/lenient.ts";
+import { string } from "../data.ts";
 import { withEntries } from "../json.ts";
-import { isVersion, lockedPackages } from "../locked.ts";
+import { isVersion, lockedPackages, needsIn } from "../locked.ts";
 import type { Command, Declarations, Job, Lock } from "../manager.ts";
 import { MANIFEST } from "../manifest.ts";
-import { allows, parseSpec, splitName } from "../specs.ts";
+import { splitName } from "../name.ts";
+import { allows, parseSpec } from "../specs.ts";
 import { parseLockText } from "./syml.ts";
 
 export const YARN_LOCK = "yarn.lock";
@@ -40,11 +42,7 @@ export function parseYarnLock(text: string, file: string, { places }: Declaratio
   return {
     packages: lockedPackages(
       requests.values(),
-      ({ raw }) =>
-        strings(raw.dependencies, raw.optionalDependencies).flatMap(([key, spec]) => {
-          const found = find(key, spec);
-          return found ? [{ name: found.name, version: found.version, range: parseSpec(key, spec)?.range }] : [];
-        }),
+      ({ raw }) => needsIn([raw.dependencies, raw.optionalDependencies], find),
       ({ raw }) => raw.resolved ?? new URLSearchParams(string(raw.resolution)?.split("::")[1]).get("__archiveUrl"),
     ),
     versionOf: (_dir, key, spec) => find(key, spec)?.version,
