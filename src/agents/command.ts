@@ -8,6 +8,7 @@ import { type Driver, type Ending, wholePrompt } from "./driver.ts";
 /** EX_TEMPFAIL of sysexits.h. */
 const TRY_LATER = 75;
 const NOT_FOUND = 127;
+const COST_FILE = "cost";
 const LONGEST_ANSWER = 1024 * 1024;
 
 /** Any program: the prompt on standard input, the answer on standard output. */
@@ -17,7 +18,7 @@ export function commandDriver(command: string): Driver {
     about: command,
     models: { small: "small", middle: "middle", large: "large" },
     async take(turn) {
-      const costFile = join(turn.folder, "cost");
+      const costFile = join(turn.folder, COST_FILE);
       await rm(costFile, { force: true, recursive: true });
       const allowance = turn.allowance();
       let stdout = Buffer.alloc(0);
@@ -36,10 +37,15 @@ export function commandDriver(command: string): Driver {
           stdout = Buffer.concat([stdout, chunk]).subarray(-LONGEST_ANSWER);
         },
       });
-      const cost = Number.parseFloat(String(await readInside(turn.folder, "cost")));
-      return { ending: endingOf(exitCode, String(stdout), output), cost: cost >= 0 && cost < Infinity ? cost : null };
+      return { ending: endingOf(exitCode, String(stdout), output), cost: await costSoFar(turn.folder) };
     },
+    costSoFar,
   };
+}
+
+async function costSoFar(folder: string): Promise<number | null> {
+  const cost = Number.parseFloat(String(await readInside(folder, COST_FILE)));
+  return cost >= 0 && cost < Infinity ? cost : null;
 }
 
 function endingOf(exitCode: number | null, text: string, output: string): Ending {

@@ -62,6 +62,8 @@ export interface Driver {
   about: string;
   models: Models;
   take(turn: Turn): Promise<TurnResult>;
+  /** The dollars that a killed turn had noted in its folder. */
+  costSoFar?(folder: string): Promise<number | null>;
 }
 
 export function wholePrompt({ prompt, note }: Turn): string {

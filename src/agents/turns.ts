@@ -29,7 +29,9 @@ export interface Sitting extends Pick<Turn, "step" | "prompt" | "schema" | "fold
 /** Starts the agent until it gives an answer that fits, or a usage limit says when to come back. */
 export async function converse<T>(sitting: Sitting, schema: z.ZodType<T>): Promise<{ answer: T } | { wakeAt: string }> {
   const { ledger, step } = sitting;
-  const { session, draft } = ledger.read();
+  const { session, draft, turns } = ledger.read();
+  const estimate = turns.at(-1)?.ending === "interrupted" && (await sitting.driver.costSoFar?.(sitting.folder));
+  if (estimate) ledger.updateTurn((turn) => Object.assign(turn, { estimate }));
   let note = session || draft ? INTERRUPTED : undefined;
   for (let tries = 1; ; tries++) {
     const ending = ledger.tightest().left > 0 ? await takeTurn(sitting, note) : ({ kind: "overspent" } as const);
