@@ -36,7 +36,8 @@ export async function click({ rounds = 3 }: Settings): Promise<string> {
 /** One repository in ten proposes a change each night, and one of those is approved by a click and gets a pull request. */
 export function serve(): Promise<string> {
   return inWorld({ slack: true, github: true, movableClock: true }, async (world) => {
-    const approved = { source: world.repo, ...QUICK, slack: { channel: "C0CLICKED" } };
+    const routines = { command: { command: "date > note.txt" } };
+    const approved = { ...QUICK, source: world.repo, routines, slack: { channel: "C0CLICKED" } };
     const repos = { app: approved };
     world.slack.setChannel(approved.slack.channel, {});
     for (let index = 1; index < REPOSITORIES; index += 1) {
@@ -65,6 +66,7 @@ export function serve(): Promise<string> {
       );
       await world.slack.click(asking, "Approve", APPROVER);
       await until(() => world.remote.pulls.length === night, `pull request ${night}`);
+      await world.remote.merge(night);
       if (runs === 200 || night === NIGHTS) sizes.set(runs, await idle());
       world.travel(DAY);
     }
