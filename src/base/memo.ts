@@ -1,9 +1,9 @@
-// Parsing YAML and a first use of Intl cost more than all the rest of an idle tick. So each tick leaves their
+// Parsing YAML, hashing and a first use of Intl cost more than all the rest of an idle tick. So each tick leaves their
 // answers in a file for the next command. Losing the file costs only time.
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { digest } from "./digest.ts";
+import crc32 from "crc-32";
 import { holdsKnownSecret } from "./scrub.ts";
 
 const answers = new Map<string, unknown>();
@@ -53,5 +53,10 @@ function isFitToKeep(entry: unknown): boolean {
 }
 
 function sealOf(text: string): string {
-  return digest([statSync(import.meta.filename).ctimeMs, process.version, process.versions.tz, text]);
+  return [
+    statSync(import.meta.filename).ctimeMs,
+    process.version,
+    process.versions.tz,
+    crc32.buf(Buffer.from(text)),
+  ].join();
 }

@@ -30,6 +30,8 @@ export function findRun(home: Home, part?: string): RunStore {
     found.push(run);
     if (part === undefined || found.length > MATCHES_SHOWN) break;
   }
+  // Before it is refused, since the index may have been cut short.
+  if (part && found.length === 0) for (const run of home.unindexed(part, "runs")) found.push(run);
   const [first, second] = found;
   if (first && !second) return first;
   if (part === undefined)

@@ -2,7 +2,7 @@ import { CommanderError } from "commander";
 import { print, printProblem } from "./output.ts";
 import { makeProgram } from "./program.ts";
 
-makeProgram()
+makeProgram(process.argv.slice(2))
   .parseAsync()
   .catch((error: unknown) => {
     const json = process.argv.includes("--json");

@@ -12,11 +12,11 @@ export function findRepo(config: Config, given: string | undefined): Repo {
   const named = config.repos.find(({ name }) => name === given);
   if (named) return named;
   const path = expandPath(given ?? ".");
-  const root = existsSync(path) ? rootOf(realpathSync(path)) : undefined;
+  const root = existsSync(path) ? rootOf(realpathSync.native(path)) : undefined;
   const [only, another] = config.repos;
   if (given === undefined && only && !another && !root) return only;
 
-  const folder = root && given !== undefined ? relative(root, realpathSync(path)) || undefined : undefined;
+  const folder = root && given !== undefined ? relative(root, realpathSync.native(path)) || undefined : undefined;
   const source = root ?? given ?? path;
   const name = slug(basename(folder ?? source).replace(/\.git$/, "")).slice(0, 60) || "repo";
   const around = {

@@ -1,19 +1,15 @@
 import { join } from "node:path";
-import { digest } from "../base/digest.ts";
 import { readTextFile } from "../base/files.ts";
-import { memo } from "../base/memo.ts";
 import { BadInput } from "../base/problem.ts";
 import { registerSecret } from "../base/scrub.ts";
-import { type Locate, validate } from "../base/validate.ts";
-import { parseYaml, type YamlFile } from "../base/yaml.ts";
-import { type ConfigFile, configFile } from "./file-schema.ts";
+import type { Locate } from "../base/validate.ts";
+import type { ConfigFile } from "./file-schema.ts";
 import { checkPlaced, type MarkdownRoutine, markdownFiles, readMarkdownRoutine } from "./markdown-routines.ts";
+import { parseConfig } from "./parse.ts";
 import { identityOf, resolveRepo } from "./repo.ts";
 import { MANUAL, NIGHTLY } from "./schedules.ts";
 import type { Limits, Repo, RepoKeys } from "./schema.ts";
 import { readSecrets, type Secrets } from "./secrets.ts";
-
-export const CONFIG_REMEDY = "Correct that line. docs/config.md lists every key.";
 
 /** Merely listing one of these, to set its options, must not start it every night. A task with a goal is a job. */
 const SPENDS_MONEY = ["task", "queue", "stages", "retro"];
@@ -44,7 +40,7 @@ export interface Config extends Omit<ConfigFile, "repos" | "timezone"> {
 /** `draft` is read in the place of the file. */
 export function loadConfig(home: string, draft?: string): Config {
   const path = join(home, "sereno.yaml");
-  const { file, locate } = readFile(draft ?? readTextFile(path) ?? "", path);
+  const { file, locate } = parseConfig(draft ?? readTextFile(path) ?? "", path);
   for (const url of [file.webhook, file.heartbeat]) if (url) registerSecret(url);
   const config: Config = {
     ...file,
@@ -62,13 +58,14 @@ export function loadConfig(home: string, draft?: string): Config {
   for (const [name, keys] of Object.entries(file.repos)) {
     const place = (): string => locate(["repos", name, "source"]);
     const repo = resolveRepo(name, keys, { folder: home, apiUrl: file.github.apiUrl, defaults: file.defaults, place });
-    const twin = names.get(identityOf(repo));
+    const identity = identityOf(repo);
+    const twin = names.get(identity);
     if (twin)
       throw new BadInput(
         `${place()}: ${name} is the same repository as ${twin}.`,
         "Keep one entry, or give each its own base or folder.",
       );
-    names.set(identityOf(repo), name);
+    names.set(identity, name);
     config.repos.push(repo);
     const listed = keys.routines ?? file.defaults.routines ?? { review: {} };
     const placed = [...config.markdown].flatMap(([routine, { repos }]) => (repos.includes(name) ? [routine] : []));
@@ -79,23 +76,6 @@ export function loadConfig(home: string, draft?: string): Config {
   for (const [name, found] of config.markdown)
     checkPlaced(found, config.jobs.filter(({ routine }) => routine === name).length);
   return config;
-}
-
-/** Text that is as it last was is not validated again, and is parsed only if a place in it has to be named. */
-function readFile(text: string, path: string): { file: ConfigFile; locate: Locate } {
-  let parsed: YamlFile | undefined;
-  const parse = (): YamlFile => {
-    parsed ??= parseYaml(text, path);
-    return parsed;
-  };
-  const locate: Locate = (keys) => parse().locate(keys);
-  const of = digest(text);
-  const { file } = memo(
-    "config",
-    () => ({ of, file: validate(configFile, withoutBlanks(parse().value ?? {}), locate, CONFIG_REMEDY) }),
-    (known) => known.of === of,
-  );
-  return { file, locate };
 }
 
 /** The configured job, or one that runs by hand with the defaults. */
@@ -127,12 +107,4 @@ function makeJob(config: Config, repo: Repo, routine: string, own: RepoKeys["rou
         ? markdown.locate(path)
         : config.locate([...(isShared(path) ? ["defaults"] : ["repos", repo.name]), "routines", routine, ...path]),
   };
-}
-
-/** A key with nothing after it counts as absent, except that a bare routine's name asks for that routine. */
-function withoutBlanks(value: unknown, parent?: string): unknown {
-  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
-  const isNamed = parent === "routines" || parent === "repos";
-  const entries = Object.entries(value).filter(([, item]) => item !== null || isNamed);
-  return Object.fromEntries(entries.map(([key, item]) => [key, withoutBlanks(item ?? {}, key)]));
 }

@@ -26,8 +26,9 @@ export function resolveRepo(name: string, keys: RepoKeys & { source: string }, a
     );
   }
   const path = expandPath(keys.source, folder);
-  const isOnGitHub = OWNER_AND_NAME.test(keys.source) && !existsSync(path);
-  const local = existsSync(path) ? realpathSync(path) : path;
+  const exists = existsSync(path);
+  const isOnGitHub = OWNER_AND_NAME.test(keys.source) && !exists;
+  const local = exists ? realpathSync.native(path) : path;
   const { routines: _, ...merged } = { ...defaults, ...keys };
   const sandbox = merged.sandbox ?? { hosts: [], ports: [], read: [] };
   return {

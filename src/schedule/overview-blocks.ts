@@ -1,6 +1,6 @@
 // An overview in words, for `status` and the page's inbox.
 import { type Block, type Line, list } from "../base/blocks.ts";
-import { clip } from "../base/text.ts";
+import { clip, plural } from "../base/text.ts";
 import type { RunRow } from "../views/summary.ts";
 import type { Overview } from "./overview.ts";
 
@@ -43,6 +43,10 @@ export function troublesOf({ alerts, configFault, runs, overdue }: Overview): Tr
 /** Those that neither failed nor wait for a decision. */
 export function quietRuns({ runs }: Overview): RunRow[] {
   return runs.filter((run) => run.status !== "failed" && run.proposals.every(({ status }) => status !== "pending"));
+}
+
+export function leftOutText({ leftOut }: Overview): string {
+  return `${plural(leftOut, "more run")} ended with no failure`;
 }
 
 /** The pauses, and the next start. */

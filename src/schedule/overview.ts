@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { asProblem } from "../base/problem.ts";
 import { MINUTE, timestamp } from "../base/time.ts";
 import type { Config, Job } from "../config/config.ts";
@@ -7,6 +8,7 @@ import type { Home } from "../store/home.ts";
 import type { Fault } from "../store/records/common.ts";
 import type { Pause, SeriesEntry } from "../store/records/home.ts";
 import type { Alert } from "../store/records/notice.ts";
+import type { RunStore } from "../store/run.ts";
 import { toFault } from "../store/tries.ts";
 import { type RunRow, rowsOf } from "../views/summary.ts";
 import { recentRuns } from "./open.ts";
@@ -16,13 +18,17 @@ import { isJobDue } from "./start.ts";
 
 /** The service ticks every five minutes, so a start later than this means that it is not ticking. */
 const LATE_MS = 15 * MINUTE;
+/** More than these would push what matters off the screen. */
+const FINISHED_SHOWN = 10;
 
 /** A home at a glance. Its cost does not grow with the number of past runs. */
 export interface Overview {
   alerts: Alert[];
   configFault: Fault | undefined;
-  /** The unfinished runs, and the latest of each routine on each repository. */
+  /** The unfinished runs and, of the latest of each routine on each repository, the failed and the newest. */
   runs: RunRow[];
+  /** How many others of those ended with nothing to tell. */
+  leftOut: number;
   overdue: { repo: string; routine: string; firesAt: string }[];
   pauses: Pause[];
   next: string | undefined;
@@ -30,7 +36,15 @@ export interface Overview {
 
 /** A fault in the config or in a state file is part of the answer, since that is when it is needed most. */
 export function overviewOf(home: Home, readConfig: () => Config, now: Date): Overview {
-  const overview: Overview = { alerts: [], configFault: undefined, runs: [], overdue: [], pauses: [], next: undefined };
+  const overview: Overview = {
+    alerts: [],
+    configFault: undefined,
+    runs: [],
+    leftOut: 0,
+    overdue: [],
+    pauses: [],
+    next: undefined,
+  };
   function orNone<T>(read: () => T[]): T[] {
     try {
       return read();
@@ -57,22 +71,39 @@ export function overviewOf(home: Home, readConfig: () => Config, now: Date): Ove
   overview.alerts.push(...orNone(() => currentAlerts(home)));
   const pauses = orNone(() => home.pauses.read());
   overview.pauses = pauses.filter(({ until }) => Date.parse(until) > now.getTime());
+  const latest: SeriesEntry[] = [];
+  if (config) {
+    for (const job of config.jobs) {
+      const lateAfter = (entries: SeriesEntry[]): Slot | undefined => overdueSlot(config, job, entries, pauses, now);
+      const started = orNone(() => recentRuns(home, job, (last) => !lateAfter([last])));
+      latest.push(...started.slice(-1));
+      const isServed = started.length > 0 && !lateAfter(started);
+      const late = !isServed && lateAfter([...started, ...orNone(() => servedByQueue(home, job))]);
+      if (late) overview.overdue.push({ repo: job.repo.name, routine: job.routine, firesAt: late.firesAt });
+    }
+    overview.next = nextStart(config, now);
+  }
   const [newest] = config?.jobs.length ? [] : home.runs();
   const ids = new Set([...home.openRuns(), ...(newest ? [newest] : [])].map(({ id }) => id));
-  for (const job of config?.jobs ?? []) {
-    const started = orNone(() =>
-      recentRuns(home, job, (last) => !config || !overdueSlot(config, job, [last], pauses, now)),
-    );
-    const last = started.at(-1);
-    if (last) ids.add(last.id);
-    if (!job.cron || !config) continue;
-    const schedule = { cron: job.cron, timezone: config.timezone };
-    const late = overdueSlot(config, job, [...started, ...orNone(() => servedByQueue(home, job))], pauses, now);
-    if (late) overview.overdue.push({ repo: job.repo.name, routine: job.routine, firesAt: late.firesAt });
-    overview.next = [nextSlot(schedule, now).firesAt, overview.next].sort()[0];
-  }
-  overview.runs = rowsOf([...ids].map((id) => home.run(id)));
+  const finished = latest.filter(({ id }) => !ids.has(id)).sort((a, b) => (a.createdAt < b.createdAt ? 1 : -1));
+  const shown = finished.filter(({ id }, index) => index < FINISHED_SHOWN || !hasEndedQuietly(home.run(id)));
+  overview.runs = rowsOf([...ids, ...shown.map(({ id }) => id)].map((id) => home.run(id)));
+  overview.leftOut = finished.length - shown.length;
   return overview;
+}
+
+export function nextStart({ jobs, timezone }: Config, now: Date): string | undefined {
+  const crons = [...new Set(jobs.flatMap(({ cron }) => cron ?? []))];
+  return crons.map((cron) => nextSlot({ cron, timezone }, now).firesAt).sort()[0];
+}
+
+/** A glance at one field. Whatever it cannot vouch for is read in full, which names any damage. */
+function hasEndedQuietly({ checkpoint }: RunStore): boolean {
+  try {
+    return ["done", "closed"].includes(JSON.parse(readFileSync(checkpoint.path, "utf8")).ending.status);
+  } catch {
+    return false;
+  }
 }
 
 /** The current slot, if the job has run before and should have run again by now. */

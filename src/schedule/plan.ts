@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { memo } from "../base/memo.ts";
 import { BadInput } from "../base/problem.ts";
-import { CONFIG_REMEDY, type Config, type Job } from "../config/config.ts";
+import type { Config, Job } from "../config/config.ts";
+import { CONFIG_REMEDY } from "../config/parse.ts";
 import { identityOf, isLocal } from "../config/repo.ts";
 import type { Routine } from "../engine/api.ts";
 import { type Outline, parseOptions } from "../engine/options.ts";

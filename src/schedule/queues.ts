@@ -1,5 +1,4 @@
-// The records of queues, and what follows from them.
-import { randomUUID } from "node:crypto";
+// The records of queues, and what follows from them. The global `crypto` loads on first use, which an idle tick never makes.
 import { plural } from "../base/text.ts";
 import { isWaitOver, MINUTE, timestamp } from "../base/time.ts";
 import type { Job } from "../config/config.ts";
@@ -26,14 +25,14 @@ export function isSameWork(one: Work, other: Work): boolean {
 }
 
 export function newQueue({ repo, routine, options }: Job, settings: Settings): Queue {
-  const id = randomUUID().slice(0, 8);
+  const id = crypto.randomUUID().slice(0, 8);
   return { id, repo, routine, options, ...settings, createdAt: timestamp(), taken: 0, runs: [], failures: 0 };
 }
 
 /** What a restart goes on with: the same settings, count and runs. */
 export function successorOf(queue: Queue): Queue {
   const { asked, endedAt, idleSince, slot, ...kept } = queue;
-  return { ...kept, id: randomUUID().slice(0, 8) };
+  return { ...kept, id: crypto.randomUUID().slice(0, 8) };
 }
 
 /** A period has one queue, which takes the place of the one before. That one's runs go on without it. */

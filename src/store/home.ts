@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { digest } from "../base/digest.ts";
+import { memo } from "../base/memo.ts";
 import { BadInput, Problem } from "../base/problem.ts";
 import type { Config } from "../config/config.ts";
 import { identityOf } from "../config/repo.ts";
@@ -84,7 +85,7 @@ export class Home {
   }
 
   run(id: string): RunStore {
-    return new RunStore(id, this.at("runs", id));
+    return new RunStore(id, `${this.state}/runs/${id}`);
   }
 
   /** Runs whose ids contain `part`, newest first. */
@@ -96,12 +97,14 @@ export class Home {
       found.add(id);
       yield run;
     }
-    // An index that was cut short must not hide an unfinished run, or one that is asked for by name.
-    const folder = this.at(found.size > 0 ? "open" : "runs");
-    const unlisted = (existsSync(folder) ? readdirSync(folder) : []).filter(
-      (id) => id.includes(part) && !found.has(id),
-    );
-    for (const id of unlisted.sort().reverse()) if (this.run(id).checkpoint.exists()) yield this.run(id);
+    // An index that was cut short must not hide an unfinished run, nor a lost one hide them all.
+    for (const run of this.unindexed(part, found.size > 0 || part ? "open" : "runs")) if (!found.has(run.id)) yield run;
+  }
+
+  /** Without the index. Listing every run's folder is slow in an old home. */
+  *unindexed(part: string, among: "open" | "runs"): Generator<RunStore> {
+    const ids = existsSync(this.at(among)) ? readdirSync(this.at(among)).filter((id) => id.includes(part)) : [];
+    for (const id of ids.sort().reverse()) if (this.run(id).checkpoint.exists()) yield this.run(id);
   }
 
   /** The runs that a pass must look at: unfinished, or with something still to deliver. */
@@ -124,7 +127,7 @@ export class Home {
   }
 
   series(repo: Repo, routine: string): Document<SeriesEntry[]> {
-    return seriesAt(join(this.repoDir(repo), "series", `${routine}.json`));
+    return seriesAt(`${this.repoDir(repo)}/series/${routine}.json`);
   }
 
   /** Of every routine on every repository, configured or not. */
@@ -143,7 +146,8 @@ export class Home {
 
   /** Holds the private clone and the repository's own cache. */
   repoDir(repo: Repo): string {
-    return this.at("repos", digest(identityOf(repo)).slice(0, 12));
+    const identity = identityOf(repo);
+    return `${this.state}/repos/${memo(identity, () => digest(identity).slice(0, 12))}`;
   }
 
   /** Writable in the sandbox, so it is never shared between repositories. */

@@ -1,10 +1,13 @@
-import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { closeSync, openSync, readSync } from "node:fs";
 import type * as z from "zod";
 
 const TAIL_BYTES = 2048;
+/** Asking a file's size costs more than reading all of it into a buffer that is used again. */
+const LONGEST_BYTES = 2 ** 18;
+let bytes: Buffer | undefined;
 
 /**
- * The last entry of a long stored list, without reading the rest. Undefined if the list is short, missing or not as
+ * The last entry of a stored list, without parsing the rest. Undefined if the list is huge, missing or not as
  * it was written: the caller then reads it whole, which also names any damage.
  */
 export function lastEntry<T>(path: string, list: z.ZodType<T[]>): T | undefined {
@@ -21,9 +24,9 @@ export function lastEntry<T>(path: string, list: z.ZodType<T[]>): T | undefined 
 function readTail(path: string): string {
   const fd = openSync(path, "r");
   try {
-    const start = fstatSync(fd).size - TAIL_BYTES;
-    const bytes = Buffer.allocUnsafe(TAIL_BYTES);
-    return start > 0 ? bytes.toString("utf8", 0, readSync(fd, bytes, 0, TAIL_BYTES, start)) : "";
+    bytes ??= Buffer.allocUnsafe(LONGEST_BYTES);
+    const end = readSync(fd, bytes, 0, LONGEST_BYTES, 0);
+    return end < LONGEST_BYTES ? bytes.toString("utf8", Math.max(0, end - TAIL_BYTES), end) : "";
   } finally {
     closeSync(fd);
   }

@@ -37,7 +37,7 @@ test("the last entry of a list is that of the whole list, or is not given", asyn
     fc.property(fc.array(entry, { minLength: 1, maxLength: 30, size: "max" }), (entries) => {
       document.update((saved) => saved.splice(0, saved.length, ...entries));
       const bytes = readFileSync(document.path);
-      expect(lastEntry(document.path, list)).toEqual(bytes.length > 2048 ? entries.at(-1) : undefined);
+      expect(lastEntry(document.path, list)).toEqual(entries.at(-1));
       writeFileSync(`${document.path}.cut`, bytes.subarray(0, -5));
       expect(lastEntry(`${document.path}.cut`, list)).toBeUndefined();
     }),

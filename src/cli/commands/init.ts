@@ -8,7 +8,8 @@ import { audienceOf } from "../../config/audience.ts";
 import type { Config } from "../../config/config.ts";
 import { configFile } from "../../config/file-schema.ts";
 import { MANUAL } from "../../config/schedules.ts";
-import { cronFault, nextSlot, zoneFault } from "../../schedule/period.ts";
+import { nextStart } from "../../schedule/overview.ts";
+import { cronFault, zoneFault } from "../../schedule/period.ts";
 import { catalogueOf, routineNames } from "../catalogue.ts";
 import { openContext } from "../context.ts";
 import { editConfig, SCHEMA_FILE, setKey, writeOwnFile } from "../init/config-file.ts";
@@ -37,9 +38,8 @@ export async function main(flags: InitFlags, given: string[]): Promise<void> {
     const service = await setUpService(setup, openContext(flags));
     setup.talk.end();
 
-    const { path, jobs, timezone } = config();
-    const starts = jobs.flatMap(({ cron }) => (cron ? nextSlot({ cron, timezone }, new Date()).firesAt : []));
-    const next = starts.sort()[0];
+    const { path } = config();
+    const next = nextStart(config(), new Date());
     const result = { config: path, added, github, slack: audienceOf(config()), service, next };
     print(flags, result, () => ending(path, service, next));
   } catch (error) {

@@ -1,6 +1,6 @@
 import { type Block, type Line, list } from "../../base/blocks.ts";
 import { type Overview, overviewOf } from "../../schedule/overview.ts";
-import { outlookBlocks, quietRuns, troublesOf } from "../../schedule/overview-blocks.ts";
+import { leftOutText, outlookBlocks, quietRuns, troublesOf } from "../../schedule/overview-blocks.ts";
 import { handleOf } from "../../views/run.ts";
 import { gistOf } from "../../views/summary.ts";
 import { openContext } from "../context.ts";
@@ -28,13 +28,14 @@ function statusBlocks(overview: Overview): Block[] {
         ],
       ),
   );
+  const more: Line[] = overview.leftOut > 0 ? [[`${leftOutText(overview)}: `, { code: "sereno runs" }]] : [];
   return [
     ...list("Needs your attention", trouble),
     ...list("Waiting for you", waiting),
-    ...list(
-      "Latest runs",
-      quietRuns(overview).map((run) => `${run.id}  ${run.status}  ${gistOf(run)}`.trimEnd()),
-    ),
+    ...list("Latest runs", [
+      ...quietRuns(overview).map((run) => `${run.id}  ${run.status}  ${gistOf(run)}`.trimEnd()),
+      ...more,
+    ]),
     ...outlookBlocks(overview, trouble.length + waiting.length === 0),
   ];
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Add } from "../program.ts";
+import type { Add } from "../usage/define.ts";
 
 /** `add` makes a subcommand of `work`. */
 export function addWorkCommands(add: Add): void {

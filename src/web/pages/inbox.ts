@@ -1,5 +1,5 @@
 import type { Overview } from "../../schedule/overview.ts";
-import { outlookBlocks, quietRuns, type Trouble, troublesOf } from "../../schedule/overview-blocks.ts";
+import { leftOutText, outlookBlocks, quietRuns, type Trouble, troublesOf } from "../../schedule/overview-blocks.ts";
 import { Damaged } from "../../store/document.ts";
 import type { Home } from "../../store/home.ts";
 import { isQuestion, type Proposal } from "../../store/records/proposal.ts";
@@ -33,6 +33,7 @@ export function inboxPage(home: Home, overview: Overview): Page {
       section("Proposals", cards(false)),
       toHtml(outlookBlocks(overview, count === 0)),
       quiet.length > 0 && html`<h2>Latest runs</h2>${runList(quiet)}`,
+      overview.leftOut > 0 && html`<p>${leftOutText(overview)}: see <a href="nights">Nights</a>.</p>`,
     ],
   };
 }
