@@ -15,9 +15,12 @@ const LIBRARIES = { index: "src/index.ts", testing: "src/testing.ts" };
 
 /** Building a schema takes time. As an entry, each file of them becomes a piece of its own, built only when used. */
 const SCHEMAS = Object.fromEntries(
-  ["config/schema.ts", ...readdirSync(join(root, "src/store/records")).map((file) => `store/records/${file}`)].map(
-    (file) => [`schema-${basename(file, ".ts")}`, `src/${file}`],
-  ),
+  [
+    "config/schema.ts",
+    "config/file-schema.ts",
+    "config/agent.ts",
+    ...readdirSync(join(root, "src/store/records")).map((file) => `store/records/${file}`),
+  ].map((file) => [`schema-${file.replace(/\W/g, "-")}`, `src/${file}`]),
 );
 
 const output = { platform: "node", target: "node20.19", minify: true };

@@ -53,10 +53,10 @@ function isFitToKeep(entry: unknown): boolean {
 }
 
 function sealOf(text: string): string {
-  return [
-    statSync(import.meta.filename).ctimeMs,
-    process.version,
-    process.versions.tz,
-    crc32.buf(Buffer.from(text)),
-  ].join();
+  return [stampOf(import.meta.filename, text), process.version, process.versions.tz].join();
+}
+
+/** Changes when the file or the text does. A digest would slow every start. */
+export function stampOf(path: string, text: string): string {
+  return `${statSync(path, { throwIfNoEntry: false })?.ctimeMs},${crc32.buf(Buffer.from(text))}`;
 }

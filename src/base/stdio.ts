@@ -3,25 +3,27 @@ import { fstatSync, writeSync } from "node:fs";
 
 export type StreamName = "stdout" | "stderr";
 
+const DESCRIPTORS = { stdout: 1, stderr: 2 };
+
 export function isTerminal(name: StreamName): boolean {
-  return fstatSync(name === "stdout" ? 1 : 2).isCharacterDevice() && process[name].isTTY === true;
+  return fstatSync(DESCRIPTORS[name]).isCharacterDevice() && process[name].isTTY === true;
 }
 
-let stream: NodeJS.WriteStream | undefined;
+const streams: Partial<Record<StreamName, NodeJS.WriteStream>> = {};
 
 /** Whatever does not fit at once goes through Node's stream, and so does all that follows it. */
-export function writeOut(text: string): void {
+export function writeOut(text: string, name: StreamName = "stdout"): void {
   const bytes = Buffer.from(text);
-  const written = stream ? 0 : writeAtOnce(bytes);
+  const written = streams[name] ? 0 : writeAtOnce(name, bytes);
   if (written === bytes.length) return;
   // A reader that has seen enough, such as `head`, is no fault.
-  stream ??= process.stdout.on("error", () => {});
-  stream.write(bytes.subarray(written));
+  streams[name] ??= process[name].on("error", () => {});
+  streams[name].write(bytes.subarray(written));
 }
 
-function writeAtOnce(bytes: Buffer): number {
+function writeAtOnce(name: StreamName, bytes: Buffer): number {
   try {
-    return writeSync(1, bytes);
+    return writeSync(DESCRIPTORS[name], bytes);
   } catch {
     return 0;
   }

@@ -17,13 +17,13 @@ export function print({ json }: Flags, data: unknown, view: () => Block[] | stri
 }
 
 export function say(text: string): void {
-  process.stderr.write(`${safe(text)}\n`);
+  writeOut(`${safe(text)}\n`, "stderr");
 }
 
 export function printProblem(error: unknown, { json }: Flags = {}): void {
   const problem = asProblem(error);
   const { message, remedy } = problem;
-  process.stderr.write(`${paint("red", "sereno:", "stderr")} ${safe(message)}\n${safe(remedy)}\n`);
+  writeOut(`${paint("red", "sereno:", "stderr")} ${safe(message)}\n${safe(remedy)}\n`, "stderr");
   if (json) print({ json }, { error: { message, remedy } }, () => "");
   if (process.env.SERENO_DEBUG) console.error(error);
   process.exitCode = problem instanceof BadInput ? 2 : 1;

@@ -1,6 +1,5 @@
 // The text of sereno.yaml as checked data.
-import { digest } from "../base/digest.ts";
-import { memo } from "../base/memo.ts";
+import { memo, stampOf } from "../base/memo.ts";
 import { type Locate, validate } from "../base/validate.ts";
 import { parseYaml, type YamlFile } from "../base/yaml.ts";
 import { type ConfigFile, configFile } from "./file-schema.ts";
@@ -11,7 +10,7 @@ export const CONFIG_REMEDY = "Correct that line. docs/config.md lists every key.
 const PRIVATE = ["webhook", "heartbeat"] as const;
 
 interface Parsed {
-  /** The text's digest. */
+  /** The text's stamp. */
   of: string;
   file: ConfigFile;
   cuts: { key: (typeof PRIVATE)[number]; start: number; end: number }[];
@@ -25,7 +24,7 @@ export function parseConfig(text: string, path: string): { file: ConfigFile; loc
     return parsed;
   };
   const locate: Locate = (keys) => parse().locate(keys);
-  const of = digest(text);
+  const of = stampOf(path, text);
   const check = (): Parsed => {
     const file = validate(configFile, withoutBlanks(parse().value ?? {}), locate, CONFIG_REMEDY);
     const cuts = PRIVATE.flatMap((key) => {

@@ -8,15 +8,10 @@ export type Catalogue = (name: string, place?: string) => Promise<Routine>;
 /** As much of a routine as it takes to plan a run. */
 export type Outline = Omit<Routine, "execute">;
 
-/** Making a schema costs far more than using one, and a home may have hundreds of jobs. */
-const stricter = new WeakMap<z.ZodType, z.ZodType>();
-
 export function parseOptions(routine: Outline, given: Record<string, unknown>, locate: Locate): unknown {
   const schema: z.ZodType = routine.options ?? z.object({});
   // A misspelt option must not pass for an absent one.
-  const strict =
-    stricter.get(schema) ?? (schema instanceof z.ZodObject && !schema.def.catchall ? schema.strict() : schema);
-  stricter.set(schema, strict);
+  const strict = schema instanceof z.ZodObject && !schema.def.catchall ? schema.strict() : schema;
   return validate(
     strict,
     given,

@@ -28,7 +28,7 @@ export function morningOf({ config }: Context, { trigger, period }: Checkpoint, 
 
 /** Puts a run's line in the summary, which is posted by the first run and edited by the rest. Gives its thread. */
 export function enterInMorning({ home, config }: Context, name: string, run: string, entry: Entry): Promise<Place> {
-  const stored = new Document<Morning>(home.at("mornings", `${name}.json`), morning, {
+  const stored = new Document<Morning>(home.at("mornings", `${name}.json`), () => morning, {
     empty: () => ({ runs: {} }),
     renewable: true,
   });

@@ -73,12 +73,18 @@ export function overviewOf(home: Home, readConfig: () => Config, now: Date): Ove
   overview.pauses = pauses.filter(({ until }) => Date.parse(until) > now.getTime());
   const latest: SeriesEntry[] = [];
   if (config) {
+    const { timezone } = config;
+    const periods = new Map(cronsOf(config).map((cron) => [cron, latestSlot({ cron, timezone }, now).period]));
     for (const job of config.jobs) {
-      const lateAfter = (entries: SeriesEntry[]): Slot | undefined => overdueSlot(config, job, entries, pauses, now);
-      const started = orNone(() => recentRuns(home, job, (last) => !lateAfter([last])));
-      latest.push(...started.slice(-1));
-      const isServed = started.length > 0 && !lateAfter(started);
-      const late = !isServed && lateAfter([...started, ...orNone(() => servedByQueue(home, job))]);
+      const period = job.cron && periods.get(job.cron);
+      const isCurrent = (last: SeriesEntry): boolean => !period || (last.period === period && last.key === undefined);
+      const started = orNone(() =>
+        recentRuns(home, job, (last) => isCurrent(last) || !overdueSlot(config, job, [last], pauses, now)),
+      );
+      const last = started.at(-1);
+      if (last) latest.push(last);
+      if (last && isCurrent(last)) continue;
+      const late = overdueSlot(config, job, [...started, ...orNone(() => servedByQueue(home, job))], pauses, now);
       if (late) overview.overdue.push({ repo: job.repo.name, routine: job.routine, firesAt: late.firesAt });
     }
     overview.next = nextStart(config, now);
@@ -92,9 +98,14 @@ export function overviewOf(home: Home, readConfig: () => Config, now: Date): Ove
   return overview;
 }
 
-export function nextStart({ jobs, timezone }: Config, now: Date): string | undefined {
-  const crons = [...new Set(jobs.flatMap(({ cron }) => cron ?? []))];
-  return crons.map((cron) => nextSlot({ cron, timezone }, now).firesAt).sort()[0];
+export function nextStart(config: Config, now: Date): string | undefined {
+  return cronsOf(config)
+    .map((cron) => nextSlot({ cron, timezone: config.timezone }, now).firesAt)
+    .sort()[0];
+}
+
+function cronsOf({ jobs }: Config): string[] {
+  return [...new Set(jobs.map(({ cron }) => cron))].filter((cron) => cron !== undefined);
 }
 
 /** A glance at one field. Whatever it cannot vouch for is read in full, which names any damage. */

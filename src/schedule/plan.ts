@@ -38,8 +38,13 @@ export function checkSchedules({ timezone, jobs, locate }: Config): void {
   }
 }
 
-export function planRun<Known extends Outline>({ timezone }: Config, job: Job, routine: Known, now: Date): Plan<Known> {
-  const options = parseOptions(routine, job.options, job.locate);
+export function planRun<Known extends Outline>(
+  { timezone }: Config,
+  job: Job,
+  routine: Known,
+  now: Date,
+  options: unknown = parseOptions(routine, job.options, job.locate),
+): Plan<Known> {
   const schedule = job.cron ? { cron: job.cron, timezone } : undefined;
   const slot = schedule && latestSlot(schedule, now);
   const key = routine.key?.(options);

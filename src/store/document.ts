@@ -46,10 +46,11 @@ interface DocumentOptions<T> {
 /** One small JSON file, validated on reading. lowdb's own adapter neither syncs nor allows for a second process. */
 export class Document<T> {
   readonly path: string;
-  readonly #schema: z.ZodType<T>;
+  readonly #schema: () => z.ZodType<T>;
   readonly #options: DocumentOptions<T>;
 
-  constructor(path: string, schema: z.ZodType<T>, options: DocumentOptions<T> = {}) {
+  /** Building a schema takes time, so it is asked for only when there is something to check. */
+  constructor(path: string, schema: () => z.ZodType<T>, options: DocumentOptions<T> = {}) {
     this.path = path;
     this.#schema = schema;
     this.#options = options;
@@ -94,7 +95,7 @@ export class Document<T> {
       read: () => this.read(),
       write: (data) => {
         // Parsed first, so that nothing is stored which could not be read back.
-        const text = serialise(this.#schema.parse(data));
+        const text = serialise(this.#schema().parse(data));
         if (text !== stored) writeDurably(this.path, text);
       },
     };
@@ -108,7 +109,7 @@ export class Document<T> {
       throw new Damaged(this.path, `it is not whole JSON (${asProblem(error).message})`);
     }
     // Compiling a schema costs more than it saves on documents this small.
-    const parsed = this.#schema.safeParse(value, { jitless: true });
+    const parsed = this.#schema().safeParse(value, { jitless: true });
     if (parsed.success) return parsed.data;
     const [issue] = parsed.error.issues;
     throw new Damaged(this.path, `${issue?.path.join(".") || "its top level"} is wrong (${issue?.message})`);

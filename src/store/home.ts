@@ -40,13 +40,13 @@ export class Home {
     this.path = path;
     this.state = join(path, "state");
     this.index = new RunIndex(this.at("runs.index"));
-    this.alerts = new Document(this.at("alerts.json"), alerts, { empty: () => [], renewable: true });
-    this.notices = new Document(this.at("notices.json"), notices, { empty: () => [], renewable: true });
-    this.pauses = new Document(this.at("pauses.json"), pauses, { empty: () => [], renewable: true });
-    this.presses = new Document(this.at("presses.json"), presses, { empty: () => [], renewable: true });
-    this.grants = new Document(this.at("grants", "grants.json"), grants, { empty: () => [], renewable: true });
-    this.queues = new Document(this.at("queues", "queues.json"), queues, { empty: () => [], renewable: true });
-    this.#format = new Document(this.at("format.json"), format);
+    this.alerts = new Document(this.at("alerts.json"), () => alerts, { empty: () => [], renewable: true });
+    this.notices = new Document(this.at("notices.json"), () => notices, { empty: () => [], renewable: true });
+    this.pauses = new Document(this.at("pauses.json"), () => pauses, { empty: () => [], renewable: true });
+    this.presses = new Document(this.at("presses.json"), () => presses, { empty: () => [], renewable: true });
+    this.grants = new Document(this.at("grants", "grants.json"), () => grants, { empty: () => [], renewable: true });
+    this.queues = new Document(this.at("queues", "queues.json"), () => queues, { empty: () => [], renewable: true });
+    this.#format = new Document(this.at("format.json"), () => format);
     const found = this.hasState() ? this.#readFormat() : FORMAT;
     if (found > FORMAT) {
       throw new BadInput(
@@ -162,5 +162,5 @@ export class Home {
 }
 
 function seriesAt(path: string): Document<SeriesEntry[]> {
-  return new Document(path, series, { empty: () => [], renewable: true });
+  return new Document(path, () => series, { empty: () => [], renewable: true });
 }

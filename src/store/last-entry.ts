@@ -15,7 +15,7 @@ export function lastEntry<T>(path: string, list: z.ZodType<T[]>): T | undefined 
     const tail = readTail(path);
     // Only a top-level entry starts one space in.
     const start = tail.lastIndexOf("\n {\n");
-    return start < 0 ? undefined : list.parse(JSON.parse(`[${tail.slice(start)}`), { jitless: true }).at(-1);
+    return start < 0 ? undefined : list.parse(JSON.parse(`[${tail.slice(start)}`)).at(-1);
   } catch {
     return undefined;
   }

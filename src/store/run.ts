@@ -36,13 +36,13 @@ export class RunStore {
     this.queueLock = `${folder}/.queue.lock`;
   }
 
-  // Getters, so that a command builds only the schemas of the documents that it reads.
+  // Getters, so that listing many runs makes only the documents that are read.
   get checkpoint(): Document<Checkpoint> {
-    return new Document(`${this.folder}/checkpoint.json`, checkpoint);
+    return new Document(`${this.folder}/checkpoint.json`, () => checkpoint);
   }
 
   get work(): Document<Work> {
-    return new Document(`${this.folder}/work.json`, work, { empty: () => ({ steps: [], checks: [] }) });
+    return new Document(`${this.folder}/work.json`, () => work, { empty: () => ({ steps: [], checks: [] }) });
   }
 
   /** Where agents keep the sessions of unfinished calls. */
@@ -51,21 +51,21 @@ export class RunStore {
   }
 
   get agents(): Document<CallRecord[]> {
-    return new Document(`${this.folder}/agents.json`, agentCalls, { empty: () => [] });
+    return new Document(`${this.folder}/agents.json`, () => agentCalls, { empty: () => [] });
   }
 
   get spent(): Document<Spent> {
-    return new Document(`${this.folder}/spent.json`, spent, {
+    return new Document(`${this.folder}/spent.json`, () => spent, {
       empty: () => ({ timeMs: 0, attempts: 0, atWork: false }),
     });
   }
 
   get proposals(): Document<Proposal[]> {
-    return new Document(`${this.folder}/proposals.json`, proposals, { empty: () => [] });
+    return new Document(`${this.folder}/proposals.json`, () => proposals, { empty: () => [] });
   }
 
   get notices(): Document<Notice[]> {
-    return new Document(`${this.folder}/notices.json`, notices, { empty: () => [] });
+    return new Document(`${this.folder}/notices.json`, () => notices, { empty: () => [] });
   }
 
   /** A place among the files that the owner may edit. */
@@ -74,7 +74,7 @@ export class RunStore {
   }
 
   report(index: number): Document<StoredReport> {
-    return new Document(join(this.folder, `report-${index + 1}.json`), storedReport);
+    return new Document(join(this.folder, `report-${index + 1}.json`), () => storedReport);
   }
 
   reports(): StoredReport[] {

@@ -31,7 +31,7 @@ test("what a tick leaves for the next command never outlives the config, the per
 test("the last entry of a list is that of the whole list, or is not given", async () => {
   const { root } = await world();
   const list = z.array(z.object({ text: z.string(), inner: z.array(z.object({})) }));
-  const document = new Document(join(root, "list.json"), list, { empty: () => [] });
+  const document = new Document(join(root, "list.json"), () => list, { empty: () => [] });
   const entry = fc.record({ text: fc.constantFrom("", "\n {\n", "é".repeat(300)), inner: fc.array(fc.constant({})) });
   fc.assert(
     fc.property(fc.array(entry, { minLength: 1, maxLength: 30, size: "max" }), (entries) => {

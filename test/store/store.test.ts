@@ -15,7 +15,7 @@ import { ROOT, until } from "../support/index.ts";
 const folder = mkdtempSync(join(tmpdir(), "store-"));
 afterAll(() => rmSync(folder, { recursive: true }));
 
-const counter = (name) => new Document(join(folder, name), z.object({ n: z.int() }), { empty: () => ({ n: 0 }) });
+const counter = (name) => new Document(join(folder, name), () => z.object({ n: z.int() }), { empty: () => ({ n: 0 }) });
 const inProcess = (code) =>
   execa("node", ["-e", `const load = require("jiti").createJiti(${JSON.stringify(`${ROOT}/src/store/`)}); ${code}`], {
     cwd: ROOT,
@@ -24,7 +24,7 @@ const inProcess = (code) =>
 
 test("updates from several processes are all kept", async () => {
   const code = `const { Document } = load("./document.ts"); const z = load("zod");
-    const counter = new Document(${JSON.stringify(counter("shared.json").path)}, z.object({ n: z.int() }), { empty: () => ({ n: 0 }) });
+    const counter = new Document(${JSON.stringify(counter("shared.json").path)}, () => z.object({ n: z.int() }), { empty: () => ({ n: 0 }) });
     for (let i = 0; i < 100; i++) counter.update((data) => data.n++);`;
   await Promise.all([1, 2, 3].map(() => inProcess(code)));
   expect(counter("shared.json").read()).toEqual({ n: 300 });

@@ -13,10 +13,15 @@ export async function main(flags: Flags & { at?: string }): Promise<void> {
   const catalogue = catalogueOf(home);
   const names = [...new Set(config.jobs.map(({ routine }) => routine))];
   const routines = new Map(await Promise.all(names.map(async (name) => [name, await catalogue(name)] as const)));
+  // Most jobs have the same options.
+  const parsed = new Map<string, unknown>();
   const rows = config.jobs.flatMap((job) => {
     const routine = routines.get(job.routine);
-    const plan = routine && job.cron ? planRun(config, job, routine, now) : undefined;
-    if (!plan?.schedule || !plan.slot) return [];
+    if (!routine || !job.cron) return [];
+    const given = JSON.stringify([job.routine, job.options]);
+    const plan = planRun(config, job, routine, now, parsed.get(given));
+    parsed.set(given, plan.options);
+    if (!plan.schedule || !plan.slot) return [];
     const { slot, firesAt } = plan.slot;
     const runId = findRun(home, plan)?.id ?? plan.idOf(0);
     return [
