@@ -32,10 +32,25 @@ const declared = promisify(execFile)(join(root, "node_modules", ".bin", "tsc"), 
   cwd: root,
 });
 
-const englishOnly = {
-  name: "zod's English messages only",
-  setup: ({ onLoad }) =>
-    onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: 'export { default as en } from "./en.js";' })),
+// A user's routine gets all of zod as `z`, and so nothing of it could be left out. It therefore gets a copy of its
+// own, zod's CommonJS build, and sereno and the built-in routines load only what they use.
+const WHOLE_ZOD = join(root, "node_modules/zod/index.cjs");
+const leanZod = {
+  name: "zod, lean for sereno and whole for its users",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^zod$/ }, ({ importer }) =>
+      importer === join(root, LIBRARIES.index) ? { path: WHOLE_ZOD, sideEffects: false } : undefined,
+    );
+    onLoad({ filter: /\/routines\/.*\.ts$/ }, ({ path }) => ({
+      loader: "ts",
+      contents: readFileSync(path, "utf8").replace(
+        /\bz,?(\s*\} from "[./]*src\/index.ts";)/,
+        '$1import * as z from "zod";',
+      ),
+    }));
+    onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: 'export { default as en } from "./en.js";' }));
+    onLoad({ filter: /zod.v4.locales.index\.cjs$/ }, () => ({ contents: 'exports.en = require("./en.cjs");' }));
+  },
 };
 
 // Loading it file by file is most of a sandbox's start. It still finds its programs in its own package.
@@ -64,7 +79,7 @@ const { outputFiles, metafile } = await build({
   mainFields: ["module", "main"],
   // These find files beside their own code.
   external: ["fs-native-extensions", "jiti"],
-  plugins: [englishOnly, sandboxInPlace],
+  plugins: [leanZod, sandboxInPlace],
   logLevel: "warning",
 });
 

@@ -12,7 +12,7 @@ const REMEDY = "Correct the routine. docs/routines.md shows a whole one.";
 /** TypeScript with no build step. `sereno` and `zod` are this program's own, so the home needs no node_modules. */
 export async function loadUserRoutine(file: string, name: string): Promise<Routine> {
   const jiti = createJiti(file, {
-    virtualModules: { sereno, zod: { ...z, z, default: z } },
+    virtualModules: { sereno, zod: { ...sereno.z, z: sereno.z, default: sereno.z } },
     moduleCache: false,
     fsCache: false,
   });
