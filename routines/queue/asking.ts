@@ -8,9 +8,9 @@ import {
   type Run,
   shortCommit,
 } from "../../src/index.ts";
+import { CODERABBIT } from "../shared/trust.ts";
 import type { Ready } from "./news.ts";
 import { keepBooks, stopIfFailed, tell } from "./ticket.ts";
-import { CODERABBIT } from "./trust.ts";
 import { amend, type Head, handoffOf, type Job, termsOf } from "./work.ts";
 
 export interface Target {

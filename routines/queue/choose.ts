@@ -8,9 +8,9 @@ import {
   type QueueLook,
   type Report,
 } from "../../src/index.ts";
+import { gitHubOf, isAmong } from "../shared/trust.ts";
 import { blockageAmong } from "./blockers.ts";
 import type { Options, Take } from "./options.ts";
-import { gitHubOf, isAmong } from "./trust.ts";
 
 type Verdict = { issue: Issue } & ({ take: Take } | { reason: string });
 

@@ -1,6 +1,6 @@
 import { Problem, type Run, requiredOf, shortCommit } from "../../src/index.ts";
 import { gateCommands } from "../shared/gates.ts";
-import { gitHubOf } from "./trust.ts";
+import { gitHubOf } from "../shared/trust.ts";
 
 const NOT_FOUND = 127;
 const REMEDY = "The issue is given back, and the queue has stopped.";

@@ -8,7 +8,7 @@ import {
   requiredOf,
   verdictsOn,
 } from "../../src/index.ts";
-import { CODERABBIT, isAmong } from "./trust.ts";
+import { CODERABBIT, isAmong } from "../shared/trust.ts";
 
 export interface Seen {
   pull: Pull;

@@ -22,6 +22,8 @@ export const queueOptions = z.object({
   /** How long a pull request may wait for CI and its reviewers. */
   patience: duration.default("3d"),
   merge: z.enum(["squash", "merge", "rebase"]).default("squash"),
+  /** After how many merged pull requests it starts a retro. */
+  retro: z.union([z.int().min(2).max(50), z.literal(["off", false])]).default(10),
   /** Set by the queue for each run: the issue, and the labelling that is its authority. */
   take: z.strictObject({ issue: z.int(), labelling: z.string() }).optional(),
 });

@@ -1,11 +1,12 @@
 // From an open pull request to its merge, a round at a time.
-import { plural, type Run, toMs } from "../../src/index.ts";
+import { Problem, plural, type Run, toMs } from "../../src/index.ts";
+import { startRetroIfDue } from "../retro/due.ts";
+import { feedbackOn, gitHubOf } from "../shared/trust.ts";
 import { proposeMerge, proposePush, type Target } from "./asking.ts";
 import { type Known, keyOf, type News, newsOf, type Repair } from "./news.ts";
 import { numbered, repairNote } from "./prompts.ts";
 import { reply } from "./replies.ts";
 import { tell } from "./ticket.ts";
-import { feedbackOn, gitHubOf } from "./trust.ts";
 import { amend, catchUp, giveUp, type Head, handoffOf, type Job } from "./work.ts";
 
 /** How long a commit with no checks waits for them, in a repository that has CI. */
@@ -35,10 +36,7 @@ export async function seeToMerge(whole: Run, job: Job, pull: Target, first: Head
     let said = "";
     if (news.kind === "ready") {
       const { status, note = "" } = await proposeMerge(run, job, pull, head, news, toldOf);
-      if (status === "applied") {
-        await tell(run, ticket, `${name} is merged`, handoffOf(head));
-        return;
-      }
+      if (status === "applied") return afterMerge(run, job, name, head);
       if (status === "rejected") return tell(run, ticket, `the merge was rejected, and ${name} stays open`);
       if (status === "revised") next = (await amend(run, job, head, note)).head;
       else if (++spent > options.rounds) throw giveUp(ticket, `${name} could not be merged. ${note}`);
@@ -66,6 +64,18 @@ export async function seeToMerge(whole: Run, job: Job, pull: Target, first: Head
     }
     head = pushed;
     known.heads.push(head.commit);
+  }
+}
+
+async function afterMerge(run: Run, { ticket, options }: Job, name: string, head: Head): Promise<void> {
+  const { retro: every, reviewers } = options;
+  await tell(run, ticket, `${name} is merged`, handoffOf(head));
+  try {
+    if (typeof every === "number") await startRetroIfDue(run, { every, reviewers });
+  } catch (error) {
+    // The issue is done, whatever becomes of that.
+    if (!(error instanceof Problem)) throw error;
+    await tell(run, ticket, `${name} is merged, but no retro could start. ${error.message}`, { notify: true });
   }
 }
 

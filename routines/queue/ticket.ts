@@ -9,9 +9,9 @@ import {
   type Report,
   type Run,
 } from "../../src/index.ts";
+import { gitHubOf, isAmong, trustedOnly } from "../shared/trust.ts";
 import { authorityFor, obstacleTo } from "./choose.ts";
 import type { Options, Take } from "./options.ts";
-import { gitHubOf, isAmong, trustedOnly } from "./trust.ts";
 
 export const TAKEN = "Taken by sereno";
 const LONGEST_TALK = 40_000;

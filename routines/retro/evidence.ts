@@ -1,7 +1,7 @@
 // What a retro reads. The agent cannot reach GitHub or sereno's state, so it is all put in the prompt.
 import { clip, type GitHubReader, type Run } from "../../src/index.ts";
-import { feedbackOn, isTrusted } from "../queue/trust.ts";
 import { quoted } from "../shared/prompts.ts";
+import { feedbackOn, isTrusted } from "../shared/trust.ts";
 
 /** In characters, shared evenly, so that one long log cannot crowd out the rest. */
 const FOR_PULLS = 80_000;

@@ -1,15 +1,11 @@
-import { defineRoutine, type Look, type MergedPull, oneOrMany, plural, z } from "../../src/index.ts";
-import { gitHubOf } from "../queue/trust.ts";
+import { defineRoutine, type Look, oneOrMany, plural, z } from "../../src/index.ts";
+import { lastMark, mergedAfter } from "./due.ts";
 import { retrospect } from "./retrospect.ts";
 
 const text = z.string().trim().min(1);
 const MOST_BATCHES = 5;
 /** The routines whose runs open pull requests. */
 const BUILDERS = ["queue", "task", "stages", "review", "command"];
-
-/** The last pull request that a retro has read. Every report carries it on, since history is short. */
-const mark = z.object({ mergedAt: z.string(), number: z.int() });
-type Mark = z.infer<typeof mark>;
 
 export default defineRoutine({
   name: "retro",
@@ -19,18 +15,17 @@ export default defineRoutine({
     every: z.int().min(2).max(50).default(10),
     reviewers: oneOrMany(text).optional(),
     labels: oneOrMany(text.max(50)).default([]),
+    /** Set by the queue: the pull request whose merge made it due. */
+    after: z.int().optional(),
   }),
   limits: { time: "1h", money: 10 },
+  oncePerKey: true,
+  key: ({ after }) => (after === undefined ? undefined : `after PR ${after}`),
   async select(look, { every }) {
     const through = lastMark(look);
-    const merged = (await gitHubOf(look).mergedPulls(through?.mergedAt)).filter(
-      ({ mergedAt, number }) => !through || mergedAt > through.mergedAt || number > through.number,
-    );
+    const merged = await mergedAfter(look, through);
     // The first retro does not go back through the repository's whole past.
-    const unread: Mark[] = (through ? merged : merged.slice(-every)).map(({ mergedAt, number }: MergedPull) => ({
-      mergedAt,
-      number,
-    }));
+    const unread = through ? merged : merged.slice(-every);
     const count = Math.min(MOST_BATCHES, Math.floor(unread.length / every));
     const batches = Array.from({ length: count }, (_, index) => unread.slice(index * every, (index + 1) * every));
     const summary =
@@ -51,14 +46,6 @@ export default defineRoutine({
     }
   },
 });
-
-function lastMark(look: Look): Mark | undefined {
-  for (const { reports } of look.history()) {
-    const found = z.object({ through: mark }).safeParse(reports.at(-1)?.data).data;
-    if (found) return found.through;
-  }
-  return undefined;
-}
 
 function runsBehind(look: Look, pulls: number[]): string[] {
   return BUILDERS.flatMap((routine) => [...look.history(routine)])

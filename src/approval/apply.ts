@@ -11,8 +11,10 @@ import { rowOf } from "./effects/table.ts";
 import { hasLapsed } from "./grants/use.ts";
 import { approvalOf, settle } from "./states.ts";
 
-/** The grant behind an approval ended before the act. */
-class Lapsed extends Error {}
+/** The grant behind an approval ended before the act was done. */
+class Lapsed extends Error {
+  hasBegun = false;
+}
 
 type Applying = NonNullable<Proposal["applying"]>;
 
@@ -42,7 +44,7 @@ export async function applyEffect(context: Context, run: RunStore, proposal: Pro
           status: "pending",
           decision: undefined,
           // What an earlier try did must be looked up after the next approval too.
-          applying: proposal.applying && { attempts: 0, pushed },
+          applying: proposal.applying || error.hasBegun ? { attempts: 0, pushed } : undefined,
         }),
       );
     }
@@ -79,6 +81,7 @@ async function perform(
     );
   }
   const { row, effect } = rowOf(proposal.effect);
+  let hasBegun = false;
   const means: Means = {
     clone: cloneOf(context, repo),
     github: gitHubOf(context, { ...repo, github: effect.repository }, start),
@@ -87,13 +90,18 @@ async function perform(
     triedBefore: proposal.applying !== undefined,
     pushed: proposal.applying?.pushed ?? false,
     savePushed,
+    proposedAt: proposal.createdAt,
+    requireApproval() {
+      if (hasLapsed(context.home, decision)) throw Object.assign(new Lapsed(), { hasBegun });
+    },
   };
   let result = means.triedBefore ? await row.lookUp(effect, means) : undefined;
   if (!result) {
     // Before, so that it lapses with GitHub away; after, since the precondition takes time.
-    if (hasLapsed(context.home, decision)) throw new Lapsed();
+    means.requireApproval();
     await row.precondition(effect, means);
-    if (hasLapsed(context.home, decision)) throw new Lapsed();
+    means.requireApproval();
+    hasBegun = true;
     result = await row.apply(effect, means);
   }
   return { result, reason: await row.finish?.(effect, result, means) };

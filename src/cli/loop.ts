@@ -1,7 +1,6 @@
 import { realpathSync } from "node:fs";
 import { Loop, type LoopOptions } from "../schedule/loop.ts";
 import type { Context } from "../store/home.ts";
-import { catalogueOf } from "./catalogue.ts";
 import { printProblem } from "./output.ts";
 
 /** The file that was started, with links followed. */
@@ -12,7 +11,7 @@ export function scriptPath(): string {
 export function makeLoop(context: Context, options: Partial<LoopOptions> = {}): Loop {
   const told = new Set<string>();
   return new Loop(context, {
-    catalogue: catalogueOf(context.home),
+    takeNext: async (current, queue) => (await import("./taking.ts")).takeNextFor(current, queue, scriptPath()),
     outlineOf: async (job) => (await import("./outline.ts")).outlineOf(context.home, job, scriptPath()),
     program: [scriptPath()],
     attended: false,

@@ -8,13 +8,12 @@ import { limits } from "../config/schema.ts";
 import type { Outline } from "../engine/options.ts";
 import type { Home } from "../store/home.ts";
 import { fault } from "../store/records/common.ts";
+import { askAside } from "./aside.ts";
 import { catalogueOf, ownRoutineFile } from "./catalogue.ts";
 
 const LONGEST_LOAD_MS = 30_000;
 /** `serve` would otherwise spend all its time waiting for the same file. */
 const TRY_AGAIN_MS = 5 * MINUTE;
-/** Sets the answer apart from whatever the routine prints. */
-export const MARK = "sereno-outline ";
 
 const answer = z.union([
   fault,
@@ -25,6 +24,7 @@ const answer = z.union([
     oncePerKey: z.boolean().optional(),
     key: z.string().optional(),
     hasQueue: z.boolean(),
+    limit: z.unknown().optional(),
   }),
 ]);
 export type Answer = z.infer<typeof answer>;
@@ -32,29 +32,27 @@ export type Answer = z.infer<typeof answer>;
 const unanswered = new Map<string, { at: number; problem: BadInput }>();
 
 export async function outlineOf(home: Home, job: Job, script: string): Promise<Outline> {
-  const load = (): Promise<Outline> => catalogueOf(home)(job.routine, job.locate([]));
   const file = ownRoutineFile(home, job.routine);
-  if (!file) return load();
+  if (!file) return catalogueOf(home)(job.routine, job.locate([]));
   const found = await ask(file, [script, "outline", "--home", home.path, job.repo.name, job.routine], home.path);
   if ("remedy" in found) throw new BadInput(found.message, found.remedy);
-  const { key, hasQueue, ...outline } = found;
-  // The loop itself calls a routine's `queue`. The other process has already held the options to their schema.
-  return hasQueue ? load() : { ...outline, name: job.routine, options: z.looseObject({}), key: () => key };
+  const { key, hasQueue, limit, ...outline } = found;
+  // The other process has already held the options to their schema.
+  const options = z.unknown().transform(() => ({ limit }));
+  return { ...outline, name: job.routine, options, key: () => key, queue: hasQueue };
 }
 
 async function ask(file: string, args: string[], cwd: string): Promise<Answer> {
   const last = unanswered.get(file);
   if (last && performance.now() - last.at < TRY_AGAIN_MS) throw last.problem;
-  const { spawnGroup } = await import("../workspace/process.ts");
-  const signal = AbortSignal.timeout(LONGEST_LOAD_MS);
-  const { exitCode, output } = await spawnGroup(process.execPath, args, { cwd, env: process.env, signal });
-  const line = output.split("\n").findLast((said) => said.startsWith(MARK));
-  if (line) return answer.parse(JSON.parse(line.slice(MARK.length)));
-  const how = signal.aborted
+  const said = await askAside(args, cwd, LONGEST_LOAD_MS, answer);
+  if ("answer" in said) return said.answer;
+  const { isLate, exitCode, output } = said;
+  const how = isLate
     ? `was still loading after ${formatSpan(LONGEST_LOAD_MS)}`
     : `ended its process, with code ${exitCode}, while it was loading`;
   const problem = new BadInput(
-    `${file} ${how}.\n${clip(output.trim(), 500)}`.trim(),
+    `${file} ${how}.\n${clip(output, 500)}`.trim(),
     "Keep the routine's work inside `execute`: the top of the file, its options and its key must return at once.",
   );
   unanswered.set(file, { at: performance.now(), problem });

@@ -143,6 +143,8 @@ export interface Run<Chosen = unknown> extends Look {
   branch(name: string, branch: string, change: { commit: string }): Promise<void>;
   /** Fetches a branch of the remote, as a step. Undefined if it is gone. */
   fetch(name: string, branch: string): Promise<{ commit: string } | undefined>;
+  /** Opens a run of another routine on this repository, unless its period or key has one. The owner's options for it come first. */
+  startRun(name: string, routine: string, options: object): Promise<void>;
   /** Saves a report. A proposal shows the latest one. */
   report(report: Report): Promise<void>;
   /** Asks for a decision, and resolves once the effect is applied or will not be. It never resolves after expiry. */

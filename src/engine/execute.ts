@@ -14,7 +14,7 @@ import type { Routine } from "./api.ts";
 import { makeLook } from "./look.ts";
 import { type Catalogue, parseOptions } from "./options.ts";
 import { fail, finish, park } from "./outcome.ts";
-import { makeRun } from "./run.ts";
+import { makeRun, type Parts } from "./run.ts";
 import { isPassing, routineProblem, Steps } from "./steps.ts";
 import { workspaceOf } from "./workspace.ts";
 
@@ -23,14 +23,16 @@ export interface Circumstances {
   attended: boolean;
   /** The last process died in the middle, or gave up on an outage. */
   resumed: boolean;
+  startRun: Parts["startRun"];
 }
 
 export async function execute(
   context: Context,
   store: RunStore,
   catalogue: Catalogue,
-  { attended, resumed }: Circumstances,
+  circumstances: Circumstances,
 ): Promise<void> {
+  const { attended, resumed } = circumstances;
   try {
     const checkpoint = store.checkpoint.read();
     const routine = await catalogue(checkpoint.routine);
@@ -43,7 +45,7 @@ export async function execute(
         tell: true,
         why: { message: drift, remedy: "The next period starts afresh, and so does `sereno run --again`." },
       });
-    await replay(context, store, routine, clone, checkpoint, attended);
+    await replay(context, store, routine, clone, checkpoint, circumstances);
   } catch (error) {
     if (process.env.SERENO_DEBUG) console.error(error);
     const problem = routineProblem(error);
@@ -58,7 +60,7 @@ async function replay(
   routine: Routine,
   clone: Clone,
   checkpoint: Checkpoint,
-  attended: boolean,
+  { attended, startRun }: Circumstances,
 ): Promise<void> {
   const { id, repo, createdAt } = checkpoint;
   const options = parseOptions(routine, checkpoint.options, () => store.checkpoint.path);
@@ -78,7 +80,7 @@ async function replay(
   if (!checkpoint.start) workspace.warmUp();
   try {
     let thrown: { error: unknown } | undefined;
-    const run = makeRun({ context, store, routine, options, look, clone, steps, workspace });
+    const run = makeRun({ context, store, routine, options, look, clone, steps, workspace, startRun });
     await steps.rest(
       (async (): Promise<unknown> => routine.execute(run, options))().catch((error: unknown) => {
         thrown = { error };

@@ -6,7 +6,7 @@ import type { Routine } from "./api.ts";
 export type Catalogue = (name: string, place?: string) => Promise<Routine>;
 
 /** As much of a routine as it takes to plan a run. */
-export type Outline = Omit<Routine, "execute">;
+export type Outline = Omit<Routine, "execute" | "queue"> & { queue?: Routine["queue"] | boolean };
 
 export function parseOptions(routine: Outline, given: Record<string, unknown>, locate: Locate): unknown {
   const schema: z.ZodType = routine.options ?? z.object({});

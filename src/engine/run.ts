@@ -35,6 +35,7 @@ export interface Parts {
   clone: Clone;
   steps: Steps;
   workspace: Workspace;
+  startRun(routine: string, options: object): Promise<void>;
 }
 
 const risk = z.union([z.string().transform((text) => [text]), z.array(line)]);
@@ -116,6 +117,7 @@ export function makeRun(parts: Parts): Run {
       if (branch === look.start.base) baseTip = tip?.commit;
       return tip;
     },
+    startRun: (name, other, options) => steps.perform(prefix + name, "step", () => parts.startRun(other, options)),
     async report(report: Report): Promise<void> {
       const checked = fromRoutine(reportSchema, report, "run.report");
       const document = store.report(reports++);

@@ -25,9 +25,20 @@ export type Turn = "worked" | "deferred" | "taken";
 
 const START_OVER = "Limits are not refilled. Raise `limits` in sereno.yaml, and start over with `sereno run --again`.";
 
+/** A line of runs, of which `count` work at once. */
+export interface Places {
+  name: string;
+  count: number;
+}
+
 /** Waits for a place, then has a process of the run's own work on it, within its limits. */
-export function supervise(context: Context, run: RunStore, supervision: Supervision): Promise<Turn> {
-  return withTurn(context.home.at("locks", "places"), context.config.concurrency, async () => {
+export function supervise(
+  context: Context,
+  run: RunStore,
+  supervision: Supervision,
+  places: Places = { name: "places", count: context.config.concurrency },
+): Promise<Turn> {
+  return withTurn(context.home.at("locks", places.name), places.count, async () => {
     const lock = tryLock(run.workLock);
     if (!lock) return "taken";
     try {

@@ -1,7 +1,7 @@
 // The part of a pass that gives the loop keyed runs, one after another.
 import { asProblem, Outage, Problem } from "../base/problem.ts";
+import { plural } from "../base/text.ts";
 import { timestamp } from "../base/time.ts";
-import type { Catalogue } from "../engine/options.ts";
 import { raise } from "../notify/alerts.ts";
 import { Damaged } from "../store/document.ts";
 import type { Context, Home } from "../store/home.ts";
@@ -11,26 +11,39 @@ import type { Queue } from "../store/records/queue.ts";
 import type { RunStore } from "../store/run.ts";
 import { toFault } from "../store/tries.ts";
 import { pauseAt } from "./pauses.ts";
-import { account, isAtWork, isLive, isLookDue, isSameWork, takeSlot, waitsForPerson, wantsMore } from "./queues.ts";
-import { takeNext } from "./take.ts";
+import { account } from "./queue-failures.ts";
+import { isAtWork, isLive, isLookDue, isSameWork, takeSlot, waitsForPerson, wantsMore } from "./queues.ts";
+
+const MISSED_SHOWN = 10;
+
+/** Takes the first run that the queue's routine names and nobody has had. False if there was none. */
+export type Taker = (context: Context, queue: Queue) => Promise<boolean>;
 
 /** The slots that this process holds for scheduled queues, each while that queue has work. */
 const slots = new Map<string, Lock>();
 
-/** Sees to the queue `own`, whose slot the caller holds, or else to the scheduled ones. */
-export async function feed(context: Context, catalogue: Catalogue, own: string | undefined): Promise<void> {
+/** Sees to the queue `own`, whose slot the caller holds, or else to the scheduled ones. Gives the runs that they have let go. */
+export async function feed(context: Context, takeNext: Taker, own: string | undefined): Promise<RunStore[]> {
   const { home } = context;
   const isOurs = ({ id, trigger, endedAt }: Queue): boolean => !endedAt && (own ? id === own : trigger === "schedule");
+  const held = (): string[] =>
+    home.queues
+      .read()
+      .filter(isOurs)
+      .flatMap(({ runs, untold }) => [...runs, ...untold]);
+  const before = held();
   const busy = new Set<string>();
   for (const { id } of home.queues.read().filter(isOurs)) {
     let queue = review(context, id);
     if (queue && isReadyForNext(home, queue) && (own || holdSlot(home, queue))) {
-      await look(context, catalogue, queue);
+      await look(context, takeNext, queue);
       queue = review(context, id);
     }
     if (queue?.runs.some((run) => isAtWork(home.run(run)))) busy.add(id);
   }
   for (const [id, lock] of slots) if (!busy.has(id) && slots.delete(id)) lock.release();
+  const after = held();
+  return before.filter((id) => !after.includes(id) && home.isOpen(id)).map((id) => home.run(id));
 }
 
 function holdSlot(home: Home, queue: Queue): boolean {
@@ -44,10 +57,10 @@ function isReadyForNext(home: Home, queue: Queue): boolean {
   return !queue.endedAt && wantsMore(queue) && isLookDue(queue) && !queue.runs.some((id) => isAtWork(home.run(id)));
 }
 
-async function look(context: Context, catalogue: Catalogue, queue: Queue): Promise<void> {
+async function look(context: Context, takeNext: Taker, queue: Queue): Promise<void> {
   const { home } = context;
   try {
-    if (adopt(home, queue.id) || (await takeNext(context, queue, await catalogue(queue.routine)))) return;
+    if (adopt(home, queue.id) || (await takeNext(context, queue))) return;
     amend(home, queue.id, (saved) => Object.assign(saved, { idleSince: timestamp(), trouble: undefined }));
   } catch (error) {
     const problem = asProblem(error);
@@ -88,10 +101,11 @@ function adopt(home: Home, id: string): boolean {
 function review(context: Context, id: string): Queue | undefined {
   const { home } = context;
   return amend(home, id, (queue, all) => {
-    for (const run of queue.runs) {
+    tellOfMissed(context, queue);
+    const covered = queue.runs.flatMap((run) => {
       const ending = endingOf(home.run(run));
-      if (ending) account(queue, run, ending);
-    }
+      return ending ? account(home, queue, run, ending) : [];
+    });
     const { halted, asked, forever, idleSince, trouble } = queue;
     if (halted) {
       for (const other of all) if (isLive(home, other) && isSameWork(other, queue)) other.halted ??= halted;
@@ -100,6 +114,9 @@ function review(context: Context, id: string): Queue | undefined {
       const remedy = `${halted.remedy} It takes nothing more until it is next started, by hand or on its schedule.`;
       raise(context, title, new Problem(halted.message, remedy), halted.code ?? `queue:${id}`);
     }
+    for (const run of covered)
+      home.run(run).checkpoint.update(({ ending }) => ending && Object.assign(ending, { tell: false }));
+    if (idleSince || !wantsMore(queue)) queue.untold = [];
     const runs = queue.runs.map((run) => home.run(run));
     const isDrained = !wantsMore(queue) || (!forever && idleSince !== undefined && !trouble);
     // Told to end, it sees its issue as far as it can go without a person. The next tick does the rest.
@@ -110,6 +127,18 @@ function review(context: Context, id: string): Queue | undefined {
         : isDrained && runs.length === 0;
     if (isOver) queue.endedAt ??= timestamp();
   });
+}
+
+function tellOfMissed(context: Context, queue: Queue): void {
+  const { id, repo, routine, missed = [] } = queue;
+  if (missed.length === 0) return;
+  const periods = missed.length > MISSED_SHOWN ? `${missed[0]} to ${missed.at(-1)}` : missed.join(", ");
+  const problem = new Problem(
+    `It did not run for ${periods}: the machine was off or asleep, or sereno was not started.`,
+    "Nothing is lost: it is taking what waits now.",
+  );
+  raise(context, `${repo.name}: the ${routine} missed ${plural(missed.length, "period")}`, problem, `missed:${id}`);
+  queue.missed = undefined;
 }
 
 function amend(home: Home, id: string, change: (queue: Queue, all: Queue[]) => unknown): Queue | undefined {

@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import { asProblem, type Problem } from "../base/problem.ts";
 import { timestamp } from "../base/time.ts";
 import type { Job } from "../config/config.ts";
-import type { Catalogue, Outline } from "../engine/options.ts";
+import type { Outline } from "../engine/options.ts";
 import { awaitsPredecessor, isRunnable } from "../engine/runnable.ts";
 import type { Supervision } from "../engine/supervise.ts";
 import { deliverHomeNotices } from "../notify/alerts.ts";
@@ -14,18 +14,19 @@ import type { Queue } from "../store/records/queue.ts";
 import type { RunStore } from "../store/run.ts";
 import type { Reading } from "./answers.ts";
 import { contain, type Scope, scopeOf } from "./contain.ts";
+import type { Taker } from "./feed.ts";
 import { recentRuns } from "./open.ts";
 import { pauseAt } from "./pauses.ts";
-import { runsWithin, servedByQueue } from "./queues.ts";
+import { isQueued, runsWithin, SLOTS, servedByQueue } from "./queues.ts";
 import { isJobDue, startJob } from "./start.ts";
 
 const ERRANDS_AT_ONCE = 8;
 const ASK_READY_AGAIN_MS = 30_000;
 
 export interface LoopOptions extends Supervision {
-  catalogue: Catalogue;
-  /** Runs none of a user's code in this process, so that no routine can hang the loop. */
+  /** These two run none of a user's code in this process, so that no routine can hang the loop. */
   outlineOf(job: Job): Promise<Outline>;
+  takeNext: Taker;
   /** Keeps the loop to this queue: it starts nothing else, and works on no other queue's runs. */
   queue?: Queue;
   /** Told of each problem that stopped one job or run and let the others go on. */
@@ -96,10 +97,11 @@ export class Loop {
   }
 
   async #feed(): Promise<void> {
-    const { catalogue, queue } = this.#options;
+    const { takeNext, queue } = this.#options;
     await this.#guard({ title: "a queue is stuck", code: "queue" }, async () => {
       if (this.context.home.queues.read().every(({ endedAt }) => endedAt)) return;
-      await (await import("./feed.ts")).feed(this.context, catalogue, queue?.id);
+      const { feed } = await import("./feed.ts");
+      for (const run of await feed(this.context, takeNext, queue?.id)) await this.tendIfFree(run);
     });
   }
 
@@ -144,7 +146,9 @@ export class Loop {
   async #work(run: RunStore): Promise<void> {
     const { supervise } = await import("../engine/supervise.ts");
     do {
-      const turn = await this.#places(() => supervise(this.context, run, this.#options));
+      const turn = isQueued(this.context.home, run)
+        ? await supervise(this.context, run, this.#options, { name: "queue-places", count: SLOTS })
+        : await this.#places(() => supervise(this.context, run, this.#options));
       if (turn === "deferred") this.#deferredAt.set(run.id, performance.now());
       if (turn !== "worked") return;
       await run.onErrand(() => this.#tend(run, undefined));

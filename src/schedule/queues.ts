@@ -1,5 +1,4 @@
 // The records of queues, and what follows from them. The global `crypto` loads on first use, which an idle tick never makes.
-import { plural } from "../base/text.ts";
 import { isWaitOver, MINUTE, timestamp } from "../base/time.ts";
 import type { Job } from "../config/config.ts";
 import { identityOf } from "../config/repo.ts";
@@ -7,18 +6,16 @@ import { isRunnable } from "../engine/runnable.ts";
 import { Damaged } from "../store/document.ts";
 import type { Home } from "../store/home.ts";
 import { isHeld, type Lock, tryLock } from "../store/lock.ts";
-import type { Ending } from "../store/records/checkpoint.ts";
 import type { SeriesEntry } from "../store/records/home.ts";
 import { isBookkeeping } from "../store/records/proposal.ts";
 import type { Queue } from "../store/records/queue.ts";
 import type { RunStore } from "../store/run.ts";
 
 export const SLOTS = 3;
-const MOST_FAILURES = 3;
 const LOOK_AGAIN_MS = 10 * MINUTE;
 
 export type Work = Pick<Job, "repo" | "routine">;
-export type Settings = Pick<Queue, "owner" | "trigger" | "period" | "limit" | "forever">;
+export type Settings = Pick<Queue, "owner" | "trigger" | "period" | "due" | "missed" | "limit" | "forever">;
 
 export function isSameWork(one: Work, other: Work): boolean {
   return one.routine === other.routine && identityOf(one.repo) === identityOf(other.repo);
@@ -26,7 +23,8 @@ export function isSameWork(one: Work, other: Work): boolean {
 
 export function newQueue({ repo, routine, options }: Job, settings: Settings): Queue {
   const id = crypto.randomUUID().slice(0, 8);
-  return { id, repo, routine, options, ...settings, createdAt: timestamp(), taken: 0, runs: [], failures: 0 };
+  const progress = { taken: 0, runs: [], failures: 0, untold: [] };
+  return { id, repo, routine, options, ...settings, ...progress, createdAt: timestamp() };
 }
 
 /** What a restart goes on with: the same settings, count and runs. */
@@ -50,7 +48,7 @@ export function servedByQueue(home: Home, job: Job): SeriesEntry[] {
   return home.queues
     .read()
     .filter((queue) => queue.trigger === "schedule" && isSameWork(queue, job))
-    .map(({ id, period, createdAt, trigger }) => ({ id, period, createdAt, trigger, successor: 0 }));
+    .map(({ id, period, due, createdAt, trigger }) => ({ id, period, slot: due, createdAt, trigger, successor: 0 }));
 }
 
 const slotPath = (home: Home, slot: number): string => home.at("locks", `queue-${slot}`);
@@ -82,7 +80,7 @@ export function takeSlot(home: Home, queue: Queue): Lock | undefined {
   });
 }
 
-/** The open runs of its routine and repository, but for those that another queue by hand sees to. */
+/** The open runs of its routine and repository, and those that they started, but for those that another queue by hand sees to. */
 export function runsWithin(home: Home, queue: Queue): RunStore[] {
   const others = home.queues
     .read()
@@ -96,7 +94,9 @@ export function runsWithin(home: Home, queue: Queue): RunStore[] {
   return home.openRuns().filter((run) => {
     if (others.some(({ runs }) => runs.includes(run.id))) return false;
     try {
-      return ours.has(run.id) || isSameWork(run.checkpoint.read(), queue);
+      if (ours.has(run.id)) return true;
+      const { repo, routine, askedBy = routine } = run.checkpoint.read();
+      return isSameWork({ repo, routine: askedBy }, queue);
     } catch (error) {
       if (error instanceof Damaged) return false;
       throw error;
@@ -109,6 +109,11 @@ export function isAtWork(run: RunStore): boolean {
   if (run.checkpoint.read().ending) return false;
   const proposals = run.proposals.read();
   return isRunnable(run) || proposals.every(isBookkeeping) || proposals.some(({ status }) => status === "approved");
+}
+
+/** Its queue's slot is its place, so it takes none of the home's. */
+export function isQueued(home: Home, { id }: RunStore): boolean {
+  return home.queues.read().some((queue) => queue.runs.includes(id) && isLive(home, queue));
 }
 
 export function waitsForPerson(run: RunStore): boolean {
@@ -126,27 +131,4 @@ export function nextLookOf({ idleSince }: Queue): string | undefined {
 export function isLookDue(queue: Queue): boolean {
   const nextLook = nextLookOf(queue);
   return !queue.idleSince || !nextLook || isWaitOver(queue.idleSince, nextLook);
-}
-
-/** The cause lay outside the run, or has a code, which names one that many runs share. The next would fail too. */
-export function failedOnGround(ending: Ending | undefined): boolean {
-  return ending?.status === "failed" && (ending.cause ?? ending.why?.code) !== undefined;
-}
-
-/** Takes in how one of its runs ended. */
-export function account(queue: Queue, id: string, ending: Ending): void {
-  queue.runs = queue.runs.filter((other) => other !== id);
-  // What it merged may have unblocked others.
-  queue.idleSince = undefined;
-  if (ending.status === "done") queue.failures = 0;
-  if (ending.status !== "failed") return;
-  queue.failures += 1;
-  if (failedOnGround(ending)) queue.halted ??= ending.why && { ...ending.why, code: ending.why.code ?? id };
-  else if (queue.failures >= MOST_FAILURES) {
-    queue.halted ??= {
-      message: `${plural(queue.failures, "run")} in a row failed. The last, ${id}: ${ending.why?.message}`,
-      remedy: "`sereno status` shows each. Put the cause right, and start the queue again.",
-      code: `queue:${queue.id}`,
-    };
-  }
 }

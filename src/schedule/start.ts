@@ -5,12 +5,12 @@ import type { Outline } from "../engine/options.ts";
 import type { Context } from "../store/home.ts";
 import type { Pause, SeriesEntry } from "../store/records/home.ts";
 import type { RunStore } from "../store/run.ts";
-import { isServed } from "./due.ts";
+import { isServed, missedPeriods } from "./due.ts";
 import { findRun, openRun } from "./open.ts";
 import { pauseAt } from "./pauses.ts";
 import { latestSlot } from "./period.ts";
 import { checkSource, planRun } from "./plan.ts";
-import { newQueue, openScheduled } from "./queues.ts";
+import { newQueue, openScheduled, servedByQueue } from "./queues.ts";
 
 /** It needs no routine loaded, since this is all that an idle tick does. */
 export function isJobDue(
@@ -37,14 +37,18 @@ export async function startJob(
   const plan = planRun(context.config, job, await outlineOf(job), now);
   if (plan.routine.queue && plan.key === undefined) {
     const { limit } = z.object({ limit: z.int().optional() }).parse(plan.options);
+    const { schedule, slot } = plan;
+    const { home } = context;
     const settings = {
+      due: schedule && slot && { ...schedule, firesAt: slot.firesAt },
+      missed: schedule && slot && missedPeriods(servedByQueue(home, job), schedule, slot, home.pauses.read(), job.repo),
       owner: await ownerOf(context),
       trigger: "schedule",
       period: plan.period,
       limit,
       forever: false,
     } as const;
-    return void openScheduled(context.home, newQueue(job, settings));
+    return void openScheduled(home, newQueue(job, settings));
   }
   if (findRun(context.home, plan)) return undefined;
   return openRun(context, plan, { trigger: "schedule", owner: await ownerOf(context) });

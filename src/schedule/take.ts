@@ -12,7 +12,8 @@ import type { RunStore } from "../store/run.ts";
 import { withoutCredentials } from "../workspace/remote.ts";
 import { findRun, openRun } from "./open.ts";
 import { type Plan, planRun } from "./plan.ts";
-import { failedOnGround, wantsMore } from "./queues.ts";
+import { failedOnGround } from "./queue-failures.ts";
+import { wantsMore } from "./queues.ts";
 
 /** Takes the first run that the routine names and nobody has had. False if there was none. */
 export async function takeNext(context: Context, queue: Queue, routine: Routine): Promise<boolean> {

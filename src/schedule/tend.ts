@@ -9,6 +9,7 @@ import type { RunStore } from "../store/run.ts";
 import { isDue } from "../store/tries.ts";
 import { collectAnswers, type Reading } from "./answers.ts";
 import { pauseAt } from "./pauses.ts";
+import { isUntold } from "./queue-failures.ts";
 import { retire } from "./retire.ts";
 
 /** All that a pass does for one run short of working on it. The caller holds the errand lock. */
@@ -19,6 +20,7 @@ export async function tend(context: Context, run: RunStore, reading: Reading | u
   closeIfOver(run);
   await applyApproved(context, run, keepClaims(run));
   closeIfClaimLost(run);
+  if (isUntold(context.home, run)) return;
   const isPaused = pauseAt(context.home.pauses.read(), timestamp(), run.checkpoint.read().repo) !== undefined;
   await deliver(context, run, { isPaused });
   await retire(context, run);

@@ -42,7 +42,9 @@ async function work({ context, run, routine }: Stage): Promise<void> {
   const resumed = run.checkpoint.read().outages !== undefined;
   run.checkpoint.update((saved) => Object.assign(saved, { waiting: undefined }));
   mkdirSync(run.logDir, { recursive: true });
-  await execute(context, run, async () => routine, { attended: false, resumed });
+  // A test is of one routine, so the other's run is only noted.
+  const startRun = async (name: string): Promise<void> => run.addEvent(`Would start a run of ${name}.`);
+  await execute(context, run, async () => routine, { attended: false, resumed, startRun });
   await removeScratch(context.home.workDir(run));
 }
 

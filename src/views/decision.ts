@@ -10,6 +10,8 @@ const VERDICTS: Record<Decision["verdict"], string> = {
 
 export const VERDICT_LABELS = { approve: "Approve", reject: "Reject", revise: "Revise", answer: "Answer" };
 
+export const THROUGH_LABEL = "Approve through to merge";
+
 const CHANNELS: Record<Decision["via"], string> = {
   slack: "on Slack",
   reply: "in a Slack reply",

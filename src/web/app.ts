@@ -73,11 +73,11 @@ export function makeApp(site: Site, door: Door, port: number): Hono {
   });
   app.post(at("runs/:id"), async (c) => {
     const run = runOf(c.req.param("id"));
-    const { verdict, note, ...shown } = await readDecision(c.req.raw);
+    const { verdict, note, through, ...shown } = await readDecision(c.req.raw);
     let context: Context | undefined;
     try {
       context = site.open();
-      await decideHere(context, run, shown, { verdict, note, via: "web" });
+      await decideHere(context, run, shown, { verdict, note, through, via: "web" });
     } catch (error) {
       // It may have been refused for a reply or a deadline that no pass has acted on yet.
       if (context && error instanceof Refused) advance(context, run);

@@ -17,6 +17,7 @@ const decision = z.object({
   name: z.string(),
   digest: z.string(),
   verdict: z.enum(["approve", "reject", "revise", "answer"]),
+  through: z.stringbool().optional(),
   // Browsers send a text box's line ends as CRLF.
   note: z
     .string()

@@ -1,6 +1,9 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { protectedAmong } from "../../src/approval/grants/protected.ts";
-import { DAY, HOUR, world } from "../support/index.ts";
+import { DAY, HOUR, until, world } from "../support/index.ts";
+import { startPage, visit } from "../web/site.ts";
 
 /** Not the queue: grants are for any routine, and hold whatever it does. */
 const SHIP = `import { defineRoutine, mergePullRequest, openPullRequest, z } from "sereno";
@@ -10,7 +13,7 @@ export default defineRoutine({
   async execute(run, { file, flag, text, on }) {
     const from = on && (await run.fetch("theirs", on));
     const change = await run.change("edit", "Edit", (tree) => tree.write(file, text), { from });
-    const { result } = await run.propose("pr", { effect: openPullRequest(change), risk: "None" });
+    const { result } = await run.propose("pr", { effect: openPullRequest(change), risk: "None", through: true });
     const effect = mergePullRequest({ pull: result.number, branch: result.branch, commit: change.commit, flag });
     await run.propose("merge", { effect, risk: "None" });
   },
@@ -46,10 +49,14 @@ test("a grant is bounded by routine, effects, count, time and protected paths, a
     { status: "pending", ungranted: "It changes protected paths: deploy/run.sh." },
   ]);
   expect(w.slack.textOf(w.slack.messages[0])).toContain("protected paths");
+  symlinkSync("docs/rules.md", join(w.repo, "CLAUDE.md"));
+  await w.commit({ "docs/rules.md": "Be kind." });
+  await w.git("push", w.remote.gitDir, "main");
+  expect((await w.ship("docs/rules.md")).proposals[0].ungranted).toBe("It changes protected paths: docs/rules.md.");
   const covered = await w.ship("a.txt");
   expect(statuses(covered)).toEqual(["applied", "pending"]);
   expect(covered.proposals[0].decision).toMatchObject({ by: "owner", via: "grant", grant: id });
-  expect(w.slack.textOf(w.slack.messages[1])).toContain(`Approved by owner through a grant (${id})`);
+  expect(w.slack.textOf(w.slack.messages[2])).toContain(`Approved by owner through a grant (${id})`);
   expect(statuses(await w.ship("b.txt"))).toEqual(["pending"]);
 
   await w.grant("open-pr,merge");
@@ -75,6 +82,43 @@ test("revoke stops an approval that is not yet applied, and a person is asked in
   expect((await w.sereno("approve", run.id, "--through-merge")).exitCode).toBe(1);
   await w.sereno("approve", run.id);
   expect(w.remote.pulls[0].merged).toBe(true);
+});
+
+test("a grant from the local page stays revoked when its repository is renamed and the run resumed", async () => {
+  const w = await shipping();
+  const { id, proposals } = await w.ship("a.txt");
+  const { get, post } = await visit((await startPage(w)).link);
+  expect((await get(`runs/${id}`)).text).toMatch(/name="through" value="true"><button[^>]*>Approve through to merge/);
+  const mend = w.github.faults.add({ on: "POST /repos/*/*/pulls", fault: { status: 401 } });
+  await post(`runs/${id}`, { name: "pr", digest: proposals[0].digest, verdict: "approve", through: "true" });
+  await until(async () => (await get(`runs/${id}`)).text.includes("badge failed"));
+  expect(await w.json("revoke")).toMatchObject([{ only: { run: id }, effects: ["push", "merge"] }]);
+  mend();
+
+  w.configure({ config: { repos: { shop: { source: w.repo, routines: { command: { schedule: "manual" } } } } } });
+  const run = await w.json("resume", id);
+
+  expect([run.repo, statuses(run)]).toEqual(["shop", ["applied", "pending"]]);
+  expect(await w.json("grant")).toMatchObject([{ standing: "revoked" }]);
+});
+
+const FILE = `import { createIssues, defineRoutine } from "sereno";
+export default defineRoutine({
+  name: "file", version: 1,
+  execute: (run) => run.propose("issues", { effect: createIssues(["a", "b"].map((title) => ({ title, body: "" }))), risk: [] }),
+});`;
+
+test("a grant that ends between two issues opens no more, and a person's approval opens only the rest", async () => {
+  const w = await shipping();
+  w.routine("file", FILE);
+  await w.grant("create-issues", "1", "file");
+  w.github.after(({ route }) => /^POST .*\/issues$/.test(route) && w.remote.issues.length === 1 && w.sereno("revoke"));
+  const titles = () => w.remote.issues.map(({ title }) => title);
+
+  const run = await w.json("run", "file", "app");
+  expect([statuses(run), titles()]).toEqual([["pending"], ["a"]]);
+  await w.sereno("approve", run.id);
+  expect(titles()).toEqual(["a", "b"]);
 });
 
 test("no grant covers the merge of someone else's commit, even under one of the run's own", async () => {
@@ -117,4 +161,18 @@ test("CI config, hooks and agents' rules are protected at any depth and in any c
     ".gitlab-ci.yml",
   ];
   expect(protectedAmong([...guarded, "src/hooks/use.ts", "docs/github.md", "package.json"])).toEqual(guarded);
+});
+
+test("what a protected link leads to is protected, through any chain of links", () => {
+  const links = Object.entries({
+    "app/AGENTS.md": "../docs/rules.md",
+    docs: "site/docs/",
+    "site/docs/rules.md": "[v2].md",
+    ".claude/skills": "../skills",
+    "skills/loop": "../.claude/skills/loop",
+    latest: "src",
+  }).map(([path, target]) => ({ path, target }));
+  const guarded = ["docs", "site/docs/rules.md", "site/docs/[v2].md", "Skills/a/SKILL.md"];
+  const free = ["site/docs/other.md", "skills.md", "src/a.ts", "latest"];
+  expect(protectedAmong([...guarded, ...free], [], links)).toEqual(guarded);
 });

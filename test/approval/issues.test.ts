@@ -54,5 +54,5 @@ test("no effect on issues is doubled by a lost answer or a lagging list, and a f
   w.remote.assign(1, ["approver"]);
   await w.sereno("resume", run.id);
   expect([(await w.json("show")).status, own.assignees]).toEqual(["closed", ["approver"]]);
-  expect((await checkAnswers(w.github.requests)).faults).toEqual([]);
+  expect(await checkAnswers(w.github.requests)).toEqual([]);
 });

@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { serveApi } from "./github/api.ts";
+import { serveApi, serveLog } from "./github/api.ts";
 import { Bare } from "./github/git.ts";
 import { Hub, OWNER, Repo } from "./github/model.ts";
 import { handleOf } from "./github/people.ts";
@@ -18,7 +18,10 @@ export async function startGitHub({ scopes = ["repo", "workflow"] } = {}) {
   const hub = new Hub();
   const root = await mkdtemp(join(tmpdir(), "sereno-github-"));
   const { origin, controls, close } = await startServer(
-    (call) => (call.path.startsWith("/api/") ? serveApi(hub, call, scopes) : serveGit(hub, call)),
+    (call) => {
+      if (call.path.startsWith("/logs/")) return serveLog(hub, call);
+      return call.path.startsWith("/api/") ? serveApi(hub, call, scopes) : serveGit(hub, call);
+    },
     (method, path) => `${method} ${path.replace(/^\/api(\/v3)?(?=\/)/, "")}`,
   );
   hub.origin = origin;

@@ -48,6 +48,7 @@ export const createIssues: EffectKind<CreateIssues> = {
       const blockers = made.filter((_, other) => blockedBy.includes(other));
       // In the text too, so that it is blocked from its first moment, and where GitHub has no dependencies.
       const text = [body, ...blockers.map(({ number }) => `Blocked by #${number}`), mark].join("\n\n");
+      means.requireApproval();
       const found = earlier.find((other) => other.body.includes(mark));
       const issue = found ?? (await github.send("POST", "/issues", issueReply, { title, body: text, labels }));
       made[place] = issue;
@@ -79,10 +80,10 @@ function blockersFirst<T extends { blockedBy: number[] }>(drafts: T[]): [number,
   }
 }
 
-/** The token's user's issues since the approval. */
+/** The token's user's issues since the proposal. */
 async function recentIssues(means: Means): Promise<Issue[]> {
   const { github } = remoteOf(means);
-  const since = Date.parse(means.decision.at) - DAY;
+  const since = Date.parse(means.proposedAt) - DAY;
   const issues = await github.list("/issues", z.array(issueReply), { state: "all" }, (found) =>
     found.some(({ createdAt }) => Date.parse(createdAt) < since),
   );

@@ -16,6 +16,9 @@ export interface Means {
   /** An earlier try is known to have pushed. */
   pushed: boolean;
   savePushed(): void;
+  proposedAt: string;
+  /** For between the acts of one effect. It throws if the grant behind the approval has ended. */
+  requireApproval(): void;
 }
 
 /** The world is no longer as the approver saw it. */

@@ -12,7 +12,10 @@ export async function main(
 ): Promise<void> {
   const home = openHome(flags);
   recallMemos(home.memos);
-  await execute({ home, config: loadConfig(home.path) }, findRun(home, id), catalogueOf(home), { attended, resumed });
+  const [context, run, catalogue] = [{ home, config: loadConfig(home.path) }, findRun(home, id), catalogueOf(home)];
+  const startRun = async (name: string, options: object): Promise<void> =>
+    (await import("../../schedule/follow-up.ts")).openFollowUp(context, run, await catalogue(name), options);
+  await execute(context, run, catalogue, { attended, resumed, startRun });
   // A timer or socket that the routine left open must not keep a parked run's process alive.
   process.exit(0);
 }

@@ -42,6 +42,7 @@ export const SET_UP: Group = {
       .addOption(new Option("--inside").hideHelp()),
   demo: (add) => add("demo", "try the review on a throw-away project", () => import("../commands/demo.ts")),
   outline: (add) => add("outline <repo> <routine>", "", () => import("../commands/outline.ts")),
+  take: (add) => add("take <queue>", "", () => import("../commands/take.ts")),
   execute: (add) =>
     add("execute <run>", "", () => import("../commands/execute.ts"))
       .option("--attended")

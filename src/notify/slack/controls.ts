@@ -1,7 +1,9 @@
 // The buttons and dialogs under a proposal.
+
 import * as z from "zod";
 import { clip } from "../../base/text.ts";
 import { type Decision, isQuestion, type Proposal, verdictsOf } from "../../store/records/proposal.ts";
+import { THROUGH_LABEL } from "../../views/decision.ts";
 import { safe } from "../../views/plain.ts";
 import { escapeText, mrkdwn, type SlackBlock } from "../../views/slack.ts";
 
@@ -35,7 +37,7 @@ export function controls(proposal: Proposal, { run, buttons, subject }: ControlO
     return { type: "button", action_id: verdict, text: plain(label), value, style };
   });
   if (proposal.through)
-    elements.splice(1, 0, { type: "button", action_id: THROUGH, text: plain("Approve through to merge"), value });
+    elements.splice(1, 0, { type: "button", action_id: THROUGH, text: plain(THROUGH_LABEL), value });
   const reply = (verb: string): string => `\`${verb}${subject ? ` ${subject}` : ""}\``;
   const how = isQuestion(proposal)
     ? subject

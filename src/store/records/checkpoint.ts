@@ -30,6 +30,8 @@ export const checkpoint = z.object({
   /** Periods passed over since the run before. */
   missed: z.array(z.string()),
   predecessor: z.string().optional(),
+  /** The routine whose run started it. */
+  askedBy: z.string().optional(),
   superseded: z.object({ by: z.string(), at: moment }).optional(),
   start: z
     .object({

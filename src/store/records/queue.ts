@@ -11,6 +11,10 @@ const queue = z.object({
   owner: z.string(),
   trigger: z.enum(["schedule", "hand"]),
   period: z.string().optional(),
+  /** The schedule that gave the period, and when it fired. */
+  due: z.object({ cron: z.string(), timezone: z.string(), firesAt: moment }).optional(),
+  /** Periods passed over since the queue before, until the owner has been told. */
+  missed: z.array(z.string()).optional(),
   createdAt: moment,
   limit: z.int().optional(),
   forever: z.boolean(),
@@ -21,6 +25,8 @@ const queue = z.object({
   runs: z.array(z.string()),
   /** In a row. */
   failures: z.int(),
+  /** Those of them whose notices wait to see whether the row stops the queue. */
+  untold: z.array(z.string()).default([]),
   /** When it last found nothing to take. */
   idleSince: moment.optional(),
   /** The outage that kept it from looking then. */

@@ -1,5 +1,5 @@
 import { isQuestion, type Proposal, verdictsOf } from "../../store/records/proposal.ts";
-import { VERDICT_LABELS } from "../../views/decision.ts";
+import { THROUGH_LABEL, VERDICT_LABELS } from "../../views/decision.ts";
 import { type Content, type Html, html, toHtml } from "../../views/html.ts";
 import { proposalBlocks } from "../../views/proposal.ts";
 import type { RunRecords } from "../../views/records.ts";
@@ -31,6 +31,10 @@ export function asking(records: RunRecords, proposal: Proposal): Html {
     : [
         reading,
         form(button("approve")),
+        proposal.through &&
+          form(
+            html`<input type="hidden" name="through" value="true"><button name="verdict" value="approve">${THROUGH_LABEL}</button>`,
+          ),
         unfolding("revise", revise ?? ""),
         unfolding("reject", "Why, if you care to say"),
       ];

@@ -45,7 +45,9 @@ test("three failures in a row stop it, and so does a base that fails its own che
 
   expect(runs.map(({ status }) => status)).toEqual(["failed", "failed", "failed"]);
   expect(stopped.message).toContain("3 runs in a row failed");
-  expect(w.said("the queue stopped")).toHaveLength(1);
+  expect(w.slack.messages.map(w.slack.textOf)).toEqual([
+    expect.stringMatching(/the queue stopped.*queue-issue-1-.*queue-issue-2-.*queue-issue-3-/s),
+  ]);
   expect(issues.flatMap(({ assignees }) => assignees)).toEqual([]);
   expect(issues[3].comments).toEqual([]);
 

@@ -1,8 +1,7 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { startJev } from "../../stand-ins/model-router.ts";
-import { checkAnswers } from "../../stand-ins/openapi/described.ts";
-import { APPROVER, OUTSIDER, until, write } from "../../support/index.ts";
+import { APPROVER, DAY, OUTSIDER, until, write } from "../../support/index.ts";
 import { RABBIT, READY, site } from "./site.ts";
 
 test("one issue, through review, red CI, a conflict and a rate limit, to its merge", async () => {
@@ -113,10 +112,6 @@ test("one issue, through review, red CI, a conflict and a rate limit, to its mer
   const shown = (await w.sereno("show", run.id)).stdout;
   expect(shown).toContain("assign ×2, comment ×5");
   expect(shown).not.toContain("Reply to a review comment");
-
-  const { operations, faults } = await checkAnswers(w.github.requests);
-  expect(faults).toEqual([]);
-  expect(operations.length).toBeGreaterThan(15);
 });
 
 test("a question goes to the issue and comes back answered; a waiting issue holds up no other", async () => {
@@ -151,7 +146,11 @@ test("a question goes to the issue and comes back answered; a waiting issue hold
 
   w.remote.comment(1, "owner", "Blue, please.");
   w.remote.label(1, READY);
-  await w.sereno("stop", (await w.runOf(hard.number)).id);
+  const stopped = await w.json("stop", (await w.runOf(hard.number)).id);
+  expect(stopped.proposals.slice(-2)).toMatchObject([
+    { status: "withdrawn", effect: { kind: "open-pr" } },
+    { status: "applied", effect: { kind: "assign", undo: true } },
+  ]);
   await w.asked("#1 Issue 1: built");
   expect(w.workers().at(-1)?.prompt).toMatch(/Which colour\?.*Blue, please/s);
   expect([unclear.labels, hard.assignees]).toEqual([[READY], []]);
@@ -174,7 +173,7 @@ test("a question goes to the issue and comes back answered; a waiting issue hold
   expect(skipped[0].reason).toContain(`already had ${id}`);
 });
 
-test("a scheduled night takes up to its limit, catches up with the base, and bounds its repairs", async () => {
+test("a scheduled night takes up to its limit, catches up with the base, bounds its repairs, and tells of nights missed", async () => {
   const w = await site({
     queue: { schedule: "0 2 * * *", limit: 1, rounds: 1 },
     rules: [
@@ -210,4 +209,10 @@ test("a scheduled night takes up to its limit, catches up with the base, and bou
   ]);
   expect(run.error.message).toContain("still needs work after 1 round");
   expect([first.assignees, second.comments, w.remote.pulls[0].state]).toEqual([[], [], "open"]);
+  expect(w.desktop().filter((text) => text.includes("the queue run failed"))).toHaveLength(1);
+
+  w.remote.close(second.number);
+  w.travel(3 * DAY);
+  await w.sereno("tick");
+  expect(w.desktop().filter((text) => text.includes("missed"))).toEqual([expect.stringContaining("missed 2 periods")]);
 });

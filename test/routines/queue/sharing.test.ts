@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
@@ -11,7 +11,7 @@ const IS_WHOLE = process.env.CHAOS === "whole";
 const [ISSUES, KILLS] = IS_WHOLE ? [30, 25] : [5, 4];
 
 test(`three queues clear ${ISSUES} issues with blockers under random kills`, { timeout: ISSUES * 90_000 }, async () => {
-  const w = await site({ config: { concurrency: 3 } });
+  const w = await site({ queue: { retro: "off" } });
   // A check that finds another at work fails. The lock is the kernel's, so a killed check leaves none behind.
   const alone = `perl -e 'open F, ">>", "${w.root}/turn"; flock F, 6 or do { open O, ">", "${w.root}/overlap" }; select undef, undef, undef, 0.2'`;
   writeFileSync(join(w.root, "overlap"), "none");
@@ -62,6 +62,41 @@ test(`three queues clear ${ISSUES} issues with blockers under random kills`, { t
   expect(w.remote.issues.map(({ comments }) => comments.length)).toEqual(numbers.map(() => 1));
   expect(await w.json("runs")).toHaveLength(ISSUES);
   expect((await w.json("grant"))[0].uses).toHaveLength(2 * ISSUES);
+});
+
+test("three queues build at once; checks take turns in order of arrival; a dead holder frees its turn and resource", async () => {
+  const w = await site({
+    rules: [1, 2, 3].map((number) => ({ ...BUILD, when: RegExp(`#(${number}):`), hold: `${number}` })),
+  });
+  const log = join(w.root, "checked");
+  const phone = `ls | grep -e issue -e note >> ${log}; test ! -e issue-3.txt || sleep 600`;
+  const routines = { queue: {}, command: { schedule: "manual", command: "touch note.txt" } };
+  w.configure({ repo: { checks: [{ run: phone, resource: "phone" }], routines } });
+  const checked = () => (existsSync(log) ? readFileSync(log, "utf8").split("\n").slice(0, -1) : []);
+  const locks = join(w.home, "state", "locks");
+  const inLine = (line: string) =>
+    readdirSync(join(locks, readdirSync(locks).find((name) => name.startsWith(line)) ?? "")).filter(Number).length;
+  const queues = [];
+  for (const number of [1, 2, 3]) {
+    w.ready();
+    queues.push(w.sereno("queue", "app"));
+    await until(() => w.agent.isHolding(`${number}`));
+  }
+
+  w.agent.release("3");
+  await until(() => checked().length === 1);
+  const other = w.sereno("run", "command", "app");
+  await until(() => inLine("resource-") === 2);
+  for (const [ahead, number] of ["2", "1"].entries()) {
+    w.agent.release(number);
+    await until(() => inLine("checks") === ahead + 2);
+  }
+  expect(checked()).toEqual(["issue-3.txt"]);
+  queues[2].kill("SIGKILL");
+
+  await other;
+  await until(() => checked().length >= 4);
+  expect(checked().slice(0, 4)).toEqual(["issue-3.txt", "note.txt", "issue-2.txt", "issue-1.txt"]);
 });
 
 test("three slots, freed by a death; --status, --restart and --stop wait for the current issue", async () => {

@@ -1,3 +1,5 @@
+import { expect, onTestFinished } from "vitest";
+import { checkAnswers } from "../../stand-ins/openapi/described.ts";
 import { type Rule, scriptAgent } from "../../support/agent.ts";
 import { until, type WorldOptions, world } from "../../support/index.ts";
 
@@ -11,7 +13,7 @@ interface SiteOptions extends WorldOptions {
   queue?: object;
 }
 
-/** A repository on the GitHub stand-in, with a scripted agent and a queue that polls quickly. */
+/** A repository on the GitHub stand-in, with a scripted agent and a queue that polls quickly. All its answers are held to GitHub's description. */
 export async function site({ rules = [], queue, repo, config, ...options }: SiteOptions = {}) {
   const agent = scriptAgent([...rules, BUILD]);
   const w = await world({
@@ -20,6 +22,7 @@ export async function site({ rules = [], queue, repo, config, ...options }: Site
     config: { agent: agent.config, ...config },
     repo: { checks: ["test ! -e broken"], routines: { queue: { schedule: "manual", poll: "1s", ...queue } }, ...repo },
   });
+  onTestFinished(async () => expect(await checkAnswers(w.github.requests)).toEqual([]));
   return {
     ...w,
     agent,

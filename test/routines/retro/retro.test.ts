@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { DAY } from "../../support/index.ts";
-import { site } from "../queue/site.ts";
+import { siteHere } from "../queue/here.ts";
 
 const finding = (title, more = {}) => ({
   ...{ title, problem: "It recurs.", seen: ["PR #3", "PR #4"], kind: "check", prevention: "Add a lint rule." },
@@ -13,11 +13,10 @@ test("after ten merged PRs, a problem that repeats and that no issue covers is p
     finding("Happened once", { seen: ["PR #3", "PR #3"] }),
     finding("Known already", { coveredBy: 2 }),
   ];
-  const w = await site({ rules: [{ step: "retro", answer: { findings } }] });
-  w.ready({ title: "Built by the queue" });
+  const w = await siteHere({ rules: [{ step: "retro", answer: { findings } }] });
+  const issue = w.ready({ title: "Built by the queue" });
   w.remote.addIssue({ title: "Pin the Node version" });
-  await w.grant();
-  await w.sereno("queue", "app");
+  await w.work(issue, { pr: "approve", "round-1/merge": "approve" });
   async function merge(name: string) {
     await w.remote.commit(name, { [name]: "" });
     const { number } = await w.remote.openPull({ head: name });

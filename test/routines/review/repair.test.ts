@@ -34,7 +34,10 @@ test("an agent adapts the code to a breaking update, in a commit that is shown a
   const { w, run, names, shown } = await night({ write: { "written-for.txt": "1.1.0" } });
   expect(names.sort()).toEqual(["calm", "moved"]);
   expect(shown).toMatch(/Repaired by an agent.*It changes written-for\.txt.*The agent's part.*\+1\.1\.0/s);
-  await w.sereno("approve", run.id);
+  await w.sereno("grant", "review", "app", "--effects", "create-branch", "--for", "1d", "--max", "1");
+  await w.sereno("tick");
+  const approved = await w.json("approve", run.id);
+  expect(approved.proposals).toMatchObject([{ ungranted: expect.stringContaining("agent"), decision: { via: "cli" } }]);
   const { branch, commit } = run.proposals[0].effect;
   expect(run.checks).toContainEqual(expect.objectContaining({ commit, exitCode: 0 }));
   const files = await w.git("log", "--format=%%", "--name-only", `main..${branch}`);

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { inGateOrder } from "../../../routines/shared/gates.ts";
 import { type Rule, scriptAgent } from "../../support/agent.ts";
 import { APPROVER, until, type WorldOptions, world, write } from "../../support/index.ts";
 
@@ -40,6 +41,11 @@ test("the gates go in order, each failure goes back, and a planted secret is in 
   await w.sereno("approve", run.id);
   const history = await w.git("log", "--patch", `main..${run.proposals[0].effect.branch}`);
   expect(history.match(/^commit |^\+[^+].*/gm)).toEqual(["commit ", "+even tidy good"]);
+});
+
+test("no check is moved past a command that it may need", () => {
+  const given = ["npm test", "eslint .", "npm run build", "npm run e2e", "prettier --check dist"];
+  expect(inGateOrder(given)).toEqual(["eslint .", "npm test", "npm run build", "prettier --check dist", "npm run e2e"]);
 });
 
 test("a false claim of green tests ends with no proposal, after a bounded number of tries", async () => {

@@ -32,6 +32,12 @@ export async function serveApi(hub: Hub, call: Call, scopes: string[]): Promise<
   return { ...reply, headers: { ...headers, etag } };
 }
 
+/** Where a request for a job's log is sent on to. */
+export function serveLog(hub: Hub, { path }: Call): Reply {
+  const job = [...hub.repos.values()].flatMap(({ checks }) => checks).find(({ id }) => path === `/logs/${id}`);
+  return { status: job ? 200 : 404, headers: { "content-type": "text/plain" }, body: job?.log };
+}
+
 async function dispatch(hub: Hub, call: Call): Promise<Reply> {
   const { authorization } = call.headers;
   const login = hub.tokens.get(authorization?.replace(/^(token|bearer) /i, "") ?? "");

@@ -50,9 +50,9 @@ export function handleOf(repo: Repo) {
 
   const setSignal =
     (list: Signal[]) =>
-    (sha: string, name: string, state: string, text?: string): void => {
+    (sha: string, name: string, state: string, text?: string, log?: string): void => {
       const index = list.findIndex((signal) => signal.sha === sha && signal.name === name);
-      list[index < 0 ? list.length : index] = { id: hub.nextId(), sha, name, state, text, at: hub.now() };
+      list[index < 0 ? list.length : index] = { id: hub.nextId(), sha, name, state, text, log, at: hub.now() };
     };
 
   function review(number: number, user: string, state: Review["state"], fields: NewReview = {}): Review {

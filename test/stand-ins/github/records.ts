@@ -80,6 +80,8 @@ export interface Signal {
   name: string;
   state: string;
   text?: string;
+  /** A check with one is a job of GitHub Actions. */
+  log?: string;
   at: string;
 }
 

@@ -23,15 +23,23 @@ async function commitJson(repo: Repo, sha: string): Promise<object> {
   };
 }
 
+function actionsJson(repo: Repo): object {
+  return {
+    ...{ ...ids(1), slug: "github-actions", name: "GitHub Actions", owner: userJson(repo.hub, "github") },
+    ...{ description: null, permissions: {}, events: [], ...links(`${repo.hub.origin}/apps`, "external html") },
+    ...all("created_at updated_at", repo.createdAt),
+  };
+}
+
 function checkJson(repo: Repo, check: Signal): object {
-  const { id, sha, name, state, text, at } = check;
+  const { id, sha, name, state, text, log, at } = check;
   const [url, page] = [apiOf(repo, `/check-runs/${id}`), pageOf(repo, `/runs/${id}`)];
   return {
     ...{ ...ids(id), name, head_sha: sha, url, html_url: page, details_url: page, started_at: at },
     ...(isRunning(check)
       ? { status: state, conclusion: null, completed_at: null }
       : { status: "completed", conclusion: state, completed_at: at }),
-    ...{ ...all("external_id check_suite app", null), pull_requests: [] },
+    ...{ ...all("external_id check_suite", null), app: log ? actionsJson(repo) : null, pull_requests: [] },
     output: {
       title: text ? name : null,
       summary: text ?? null,
@@ -108,6 +116,10 @@ export const repoRoutes: Routes = {
       (status) => statusJson(repo, status),
       (page) => ({ ...head, statuses: page }),
     );
+  },
+  "GET /actions/jobs/:id/logs"({ repo, params }) {
+    found(repo.checks.find(({ id }) => id === Number(params.id))?.log);
+    return { status: 302, headers: { location: `${repo.hub.origin}/logs/${params.id}` } };
   },
   "GET /commits/:name": async (ask) => json(await commitJson(ask.repo, await shaOf(ask))),
 

@@ -11,19 +11,19 @@ const TEMPLATES: [RegExp, string][] = [
   [/\/commits\/\w+/, "/commits/{ref}"],
   [/\/branches\/.+/, "/branches/{branch}"],
   [/\/collaborators\/[^/]+/, "/collaborators/{username}"],
+  [/\/jobs\/\d+/, "/jobs/{job_id}"],
 ];
 
-/** The operations that were called, and what is wrong with the longest answer to each. */
-export async function checkAnswers(calls: Call[]): Promise<{ operations: string[]; faults: string[] }> {
-  const check = await loadChecker();
-  const longest = new Map(
-    calls
-      .filter(({ route, status = 500, fault }) => /^\w+ \/(repos|user)\b/.test(route) && status < 300 && !fault)
-      .sort((a, b) => String(a.answer).length - String(b.answer).length)
-      .map((call) => [TEMPLATES.reduce((route, [part, name]) => route.replace(part, name), call.route), call]),
-  );
-  const faults = [...longest].flatMap(([operation, { status = 0, answer }]) =>
-    check(operation, status, JSON.parse(String(answer))),
-  );
-  return { operations: [...longest.keys()], faults };
+let checker: ReturnType<typeof loadChecker> | undefined;
+
+/** What is wrong with the answers. Left out are planted faults, and 304 and 401, which any route can give. */
+export async function checkAnswers(calls: Call[]): Promise<string[]> {
+  checker ??= loadChecker();
+  const check = await checker;
+  const faults = calls.flatMap(({ route, status, answer, fault }) => {
+    if (!/^\w+ \/(repos|user)\b/.test(route) || fault || !status || [304, 401].includes(status)) return [];
+    const operation = TEMPLATES.reduce((text, [part, name]) => text.replace(part, name), route);
+    return check(operation, status, answer && JSON.parse(String(answer)));
+  });
+  return [...new Set(faults)];
 }
