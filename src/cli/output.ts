@@ -5,6 +5,7 @@ import { scrubbedJson } from "../base/scrub.ts";
 import { writeOut } from "../base/stdio.ts";
 import { safe } from "../views/plain.ts";
 import { paint, toTerminal } from "../views/terminal.ts";
+import { fit } from "../views/wrap.ts";
 
 export interface Flags {
   home?: string;
@@ -17,13 +18,14 @@ export function print({ json }: Flags, data: unknown, view: () => Block[] | stri
 }
 
 export function say(text: string): void {
-  writeOut(`${safe(text)}\n`, "stderr");
+  writeOut(`${fit(safe(text), 0, "stderr")}\n`, "stderr");
 }
 
 export function printProblem(error: unknown, { json }: Flags = {}): void {
   const problem = asProblem(error);
   const { message, remedy } = problem;
-  writeOut(`${paint("red", "sereno:", "stderr")} ${safe(message)}\n${safe(remedy)}\n`, "stderr");
+  const text = `${paint("red", "sereno:", "stderr")} ${safe(message)}\n${safe(remedy)}`;
+  writeOut(`${fit(text, 0, "stderr")}\n`, "stderr");
   if (json) print({ json }, { error: { message, remedy } }, () => "");
   if (process.env.SERENO_DEBUG) console.error(error);
   process.exitCode = problem instanceof BadInput ? 2 : 1;

@@ -3,10 +3,13 @@ import { clip } from "../base/text.ts";
 import { formatSpan } from "../base/time.ts";
 import type { RunStore } from "../store/run.ts";
 import { paint } from "../views/terminal.ts";
+import { fit } from "../views/wrap.ts";
 import { say } from "./output.ts";
 
 const REFRESH_MS = 100;
 const CLEAR_LINE = "\r\u001b[K";
+
+const finished = (text: string): string => paint("dim", `· ${fit(text, 2, "stderr")}`, "stderr");
 
 /** Shows a run's log as it grows, whichever process is writing it. A terminal also gets a running clock. */
 export async function withProgress<T>(run: RunStore, work: () => Promise<T>): Promise<T> {
@@ -28,7 +31,7 @@ export async function withProgress<T>(run: RunStore, work: () => Promise<T>): Pr
       const text = line.slice(line.indexOf(" ") + 1);
       if (!stderr.isTTY) say(`· ${text}`);
       else {
-        if (current) stderr.write(`${CLEAR_LINE}${paint("dim", `· ${current.text}`, "stderr")}\n`);
+        if (current) stderr.write(`${CLEAR_LINE}${finished(current.text)}\n`);
         current = { text, since: Date.now() };
       }
     }
@@ -42,6 +45,6 @@ export async function withProgress<T>(run: RunStore, work: () => Promise<T>): Pr
   } finally {
     clearInterval(timer);
     refresh();
-    if (current) stderr.write(`${CLEAR_LINE}${paint("dim", `· ${current.text}`, "stderr")}\n\n`);
+    if (current) stderr.write(`${CLEAR_LINE}${finished(current.text)}\n\n`);
   }
 }

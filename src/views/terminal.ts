@@ -2,6 +2,7 @@ import { styleText } from "node:util";
 import { type Block, type Line, type Span, spansOf } from "../base/blocks.ts";
 import { isTerminal, type StreamName } from "../base/stdio.ts";
 import { safe, safeUrl, spanText } from "./plain.ts";
+import { fit, unbroken } from "./wrap.ts";
 
 export type Style = Parameters<typeof styleText>[0];
 
@@ -14,21 +15,22 @@ export function toTerminal(blocks: Block[]): string {
   return blocks.map(renderBlock).join("\n\n");
 }
 
+/** Later lines are set in, so that others' text cannot pose as a line of sereno's. */
 function renderBlock(block: Block): string {
   switch (block.type) {
     case "heading":
-      return paint(["bold", "underline"], safe(block.text));
+      return fit(paint(["bold", "underline"], safe(block.text)));
     case "text":
-      return terminalLine(block.text);
+      return fit(terminalLine(block.text));
     case "list":
       return [
-        paint("bold", safe(block.title)),
-        ...block.items.map((item) => `  ${indent(terminalLine(item), 4)}`),
+        fit(paint("bold", safe(block.title))),
+        ...block.items.map((item) => `  ${fit(terminalLine(item), 4)}`),
       ].join("\n");
     case "facts": {
       const width = Math.max(...block.facts.map(([label]) => label.length)) + 2;
       return block.facts
-        .map(([label, value]) => paint("bold", safe(label).padEnd(width)) + indent(terminalLine(value), width))
+        .map(([label, value]) => paint("bold", safe(label).padEnd(width)) + fit(terminalLine(value), width))
         .join("\n");
     }
     case "code":
@@ -36,21 +38,16 @@ function renderBlock(block: Block): string {
   }
 }
 
-/** Later lines are set in, so that others' text cannot pose as a line of sereno's. */
-function indent(text: string, columns: number): string {
-  return text.replaceAll("\n", `\n${" ".repeat(columns)}`);
-}
-
-export function terminalLine(line: Line): string {
+function terminalLine(line: Line): string {
   return spansOf(line).map(renderSpan).join("");
 }
 
 function renderSpan(span: Span): string {
   const text = spanText(span);
   if (typeof span === "string") return text.replace(/^[✓✗]/, (mark) => paint(mark === "✓" ? "green" : "red", mark));
-  if ("code" in span) return paint("cyan", text);
+  if ("code" in span) return paint("cyan", unbroken(text));
   if ("strong" in span) return paint("bold", text);
-  if ("time" in span) return localTime(span.time);
+  if ("time" in span) return unbroken(localTime(span.time));
   const url = "url" in span && safeUrl(span.url);
   return url ? `${text} ${paint("dim", `<${url}>`)}` : text;
 }

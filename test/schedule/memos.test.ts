@@ -26,6 +26,9 @@ test("what a tick leaves for the next command never outlives the config, the per
   w.configure({ config: { heartbeat: `${w.receiver.url}/a-private-path` } });
   await w.sereno("tick");
   expect(readFileSync(memos, "utf8")).not.toContain("a-private-path");
+  expect(readFileSync(memos, "utf8")).toContain('["config"');
+  await w.sereno("tick");
+  expect(w.receiver.requestsTo("* /a-private-path")).toHaveLength(2);
 });
 
 test("the last entry of a list is that of the whole list, or is not given", async () => {

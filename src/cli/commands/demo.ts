@@ -8,6 +8,7 @@ import { resume } from "../../engine/control.ts";
 import { openRun } from "../../schedule/open.ts";
 import { planRun } from "../../schedule/plan.ts";
 import { runBlocks } from "../../views/run.ts";
+import { fit } from "../../views/wrap.ts";
 import { git } from "../../workspace/git.ts";
 import { catalogueOf } from "../catalogue.ts";
 import { openContext } from "../context.ts";
@@ -62,7 +63,7 @@ export async function main(flags: Flags): Promise<void> {
   const sereno = isInstalled ? "sereno" : `node ${shellWord(scriptPath())}`;
   const ending = `\nThat is where sereno stops and asks. The copy is now deleted. To try it on a repository of your own:\n\n  ${sereno} run review /path/to/your/repository`;
   if (flags.json) say(ending);
-  else console.log(ending);
+  else console.log(fit(ending));
 }
 
 async function copyExample(path: string): Promise<void> {

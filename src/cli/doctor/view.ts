@@ -1,7 +1,7 @@
-import wrapAnsi from "wrap-ansi";
 import { plural } from "../../base/text.ts";
 import { safe } from "../../views/plain.ts";
 import { paint, type Style } from "../../views/terminal.ts";
+import { fit } from "../../views/wrap.ts";
 import type { Finding } from "./finding.ts";
 
 const MARKS: Record<Finding["status"], [string, Style]> = {
@@ -11,16 +11,13 @@ const MARKS: Record<Finding["status"], [string, Style]> = {
   skipped: ["-", "dim"],
 };
 const TOPIC_WIDTH = 17;
-const NARROWEST = 30;
 
 /** A repository's findings come under its name. */
 export function findingText({ topic, repo, status, message, remedy }: Finding, previous?: Finding): string {
   const [mark, style] = MARKS[status];
   const heading = repo && repo !== previous?.repo ? `\n${paint("bold", repo)}\n` : "";
   const text = safe(remedy ? `${message}\n→ ${remedy}` : message);
-  const width = (process.stdout.columns || Number.POSITIVE_INFINITY) - TOPIC_WIDTH - 2;
-  const lines = wrapAnsi(text, Math.max(width, NARROWEST)).split("\n");
-  return `${heading}${paint(style, mark)} ${topic.padEnd(TOPIC_WIDTH)}${lines.join(`\n${" ".repeat(TOPIC_WIDTH + 2)}`)}`;
+  return `${heading}${paint(style, mark)} ${topic.padEnd(TOPIC_WIDTH)}${fit(text, TOPIC_WIDTH + 2)}`;
 }
 
 export function conclusion(findings: Finding[]): string {

@@ -1,8 +1,8 @@
 // How init talks: with prompts on a terminal, and otherwise in plain lines.
 import * as clack from "@clack/prompts";
-import wrapAnsi from "wrap-ansi";
 import { asProblem, Problem } from "../../base/problem.ts";
 import { safe } from "../../views/plain.ts";
+import { fit } from "../../views/wrap.ts";
 import { say } from "../output.ts";
 import { remedyOf } from "../remedy.ts";
 
@@ -81,7 +81,7 @@ export class Dialogue {
   }
 
   #show(log: (text: string) => void, mark: string, text: string): void {
-    if (this.canAsk) log(wrapAnsi(safe(text), (process.stdout.columns || 80) - FRAME_WIDTH));
+    if (this.canAsk) log(fit(safe(text), 0, "stdout", FRAME_WIDTH));
     else say(`${mark} ${text.replaceAll("\n", "\n  ")}`);
   }
 }

@@ -39,9 +39,11 @@ export async function newcomer(options: WorldOptions = {}) {
   w.env.PATH = `${bin}:${w.env.PATH}`;
   const text = (path: string) => (existsSync(path) ? readFileSync(path, "utf8") : "");
 
+  const screenSize = { columns: 200 };
+
   /** Starts the CLI on a terminal. */
   function inTerminal(...args: string[]) {
-    const line = `stty cols 200 rows 60; exec ${[process.execPath, CLI, ...args].map(shellWord).join(" ")}`;
+    const line = `stty cols ${screenSize.columns} rows 60; exec ${[process.execPath, CLI, ...args].map(shellWord).join(" ")}`;
     const words = process.platform === "darwin" ? ["-q", "/dev/null", "sh", "-c", line] : ["-qec", line, "/dev/null"];
     const child = execa("script", words, {
       cwd: w.repo,
@@ -69,6 +71,7 @@ export async function newcomer(options: WorldOptions = {}) {
     ...w,
     manager,
     inTerminal,
+    screenSize,
     userBin: bin,
     standIns: ["--github-api", w.github.apiUrl, "--slack-api", w.slack.url],
     emptyHome: () => rmSync(w.home, { recursive: true }),
