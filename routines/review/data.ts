@@ -1,5 +1,5 @@
 // What the review stores in its reports. Later nights read it back, so it has schemas.
-import { type Report, z } from "../../src/index.ts";
+import { type Line, type Report, z } from "../../src/index.ts";
 
 /** Worst first. */
 export const SEVERITIES = ["critical", "high", "moderate", "unrated", "low"] as const;
@@ -69,6 +69,9 @@ const skip = z.object({
   kind: z.enum(["advisory", "held", "major", "deprecated", "rule", "waiting", "unknown", "unmanaged"]),
 });
 
+/** An agent's commit on top of the updates in `from`, with the risks that the diff does not show. */
+const repaired = z.object({ from: z.string(), commit: z.string(), risks: z.array(z.custom<Line>()) });
+
 export const reviewData = z.object({
   updates: z.array(update),
   skipped: z.array(skip),
@@ -76,6 +79,7 @@ export const reviewData = z.object({
   advisories: z.array(finding.extend({ reason: z.string().optional() })),
   /** What the updates are for, when it is not a new pull request. */
   follow: z.object({ action: z.enum(["push", "merge"]), pull: openPull, risk: z.string() }).optional(),
+  repaired: repaired.optional(),
   memory,
 });
 
@@ -86,6 +90,7 @@ export type Hold = z.infer<typeof hold>;
 export type OpenPull = z.infer<typeof openPull>;
 export type Memory = z.infer<typeof memory>;
 export type Skip = z.infer<typeof skip>;
+export type Repaired = z.infer<typeof repaired>;
 export type ReviewData = z.infer<typeof reviewData>;
 /** The report of `select`. */
 export type Chosen = Report<ReviewData> & { data: ReviewData };

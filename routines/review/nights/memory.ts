@@ -5,6 +5,7 @@ import {
   type Hold,
   type Memory,
   type OpenPull,
+  type Repaired,
   type ReviewData,
   reviewData,
   type Update,
@@ -48,6 +49,17 @@ export function recall(history: Iterable<PastRun>): Recalled {
   }
   const isApplying = runs.some(([run]) => run.proposals.some(({ status }) => status === "approved"));
   return { memory: result, busy, isApplying };
+}
+
+/** The repair of these same updates, if the last proposal held one and nobody answered it. */
+export function unansweredRepair(history: Iterable<PastRun>, from: string): Repaired | undefined {
+  for (const run of history) {
+    const last = run.proposals.at(-1);
+    if (!last) continue;
+    const { repaired } = dataOf(run, last.report) ?? {};
+    return !last.decision && repaired?.from === from ? repaired : undefined;
+  }
+  return undefined;
 }
 
 function dataOf(run: PastRun, report: number): ReviewData | undefined {

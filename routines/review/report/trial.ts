@@ -1,5 +1,5 @@
 import { type Block, type Line, plural, type Report } from "../../../src/index.ts";
-import type { Chosen, ReviewData } from "../data.ts";
+import type { Chosen, Repaired, ReviewData } from "../data.ts";
 import { someOf } from "../names.ts";
 import { type Blamed, faultOf } from "../trial/outcome.ts";
 import type { Failure } from "../trial/trials.ts";
@@ -16,7 +16,7 @@ export interface Story {
   churn: string[];
   /** Said first, such as what a revision did. */
   remark?: Line | undefined;
-  repair?: { blocks: Block[] } | undefined;
+  repair?: { blocks: Block[]; record?: Repaired } | undefined;
 }
 
 /** What the checks showed: the updates that passed together, and those that were left out. */
@@ -52,7 +52,7 @@ export function trialReport(
       ...rest.details,
     ],
     unknown: chosen.unknown,
-    data,
+    data: { ...data, repaired: repair?.record },
   };
 }
 

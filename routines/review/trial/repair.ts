@@ -1,9 +1,11 @@
 // `repair: true`: an agent adapts the code to the updates that broke the checks, in a commit of its own.
+
 import { type Block, clip, type Line, list, Problem, type Run, shortCommit } from "../../../src/index.ts";
 import { type Brief, tryBuild } from "../../shared/build.ts";
 import { editRisks, otherRisks } from "../../shared/risks.ts";
-import type { Update } from "../data.ts";
+import type { Repaired, Update } from "../data.ts";
 import { someOf } from "../names.ts";
+import { unansweredRepair } from "../nights/memory.ts";
 import { moveOf } from "../report/lines.ts";
 import type { Blamed } from "./outcome.ts";
 import type { Proven } from "./trials.ts";
@@ -17,17 +19,17 @@ const PACKAGE_FILES =
 export interface Repair {
   /** Undefined if it came to nothing. */
   proven?: Proven;
+  record?: Repaired;
   blocks: Block[];
   risks: Line[];
 }
 
 /** `updated` holds the culprits' updates with all the others. */
 export async function repair(run: Run, updated: { commit: string }, culprits: Blamed[]): Promise<Repair> {
-  const built = await tryBuild(run, briefOf(updated, culprits));
-  if (built instanceof Problem) return notRepaired(`${built.message} ${built.code ? built.remedy : ""}`);
-  const { status, change, proof } = built;
-  if (status !== "built" || !change || !proof)
-    return notRepaired(status === "refused" ? "the reviewer refused it" : built.summary);
+  const brief = briefOf(updated, culprits);
+  const made = (await reuse(run, updated, brief)) ?? (await askAgent(run, brief));
+  if (typeof made === "string") return notRepaired(made);
+  const { change, proof, risks } = made;
   const { files, patch } = await run.diff(updated, change);
   const paths = files.map(({ path }) => path);
   const forbidden = paths.filter((path) => PACKAGE_FILES.test(path));
@@ -39,7 +41,34 @@ export async function repair(run: Run, updated: { commit: string }, culprits: Bl
     ]),
     { type: "code", title: "The agent's part", text: clip(patch, PATCH_SHOWN) },
   ];
-  return { proven: { change, proof }, blocks, risks: [...editRisks(files, proof.planned), ...otherRisks(built)] };
+  const record = { from: updated.commit, commit: change.commit, risks };
+  return { proven: { change, proof }, record, blocks, risks: [...editRisks(files, proof.planned), ...risks] };
+}
+
+type Made = Proven & { risks: Line[] };
+
+/** Makes the unanswered commit again and checks it afresh, so that it is neither paid for nor announced twice. */
+async function reuse(run: Run, from: { commit: string }, { message = "" }: Brief): Promise<Made | undefined> {
+  const earlier = await run.step("earlier", () => unansweredRepair(run.history(), from.commit));
+  if (!earlier) return undefined;
+  const change = await run
+    .change("again", message, () => {}, { from, merge: earlier, parents: [from] })
+    .catch((error: unknown) => {
+      // Its commit may have been aged out.
+      if (error instanceof Problem) return undefined;
+      throw error;
+    });
+  const proof = change && (await run.check("check-again", change));
+  return change && proof?.passed ? { change, proof, risks: earlier.risks } : undefined;
+}
+
+/** Or why it came to nothing. */
+async function askAgent(run: Run, brief: Brief): Promise<Made | string> {
+  const built = await tryBuild(run, brief);
+  if (built instanceof Problem) return `${built.message} ${built.code ? built.remedy : ""}`;
+  const { status, change, proof } = built;
+  if (status === "built" && change && proof) return { change, proof, risks: otherRisks(built) };
+  return status === "refused" ? "the reviewer refused it" : built.summary;
 }
 
 function notRepaired(why: string): Repair {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { scriptAgent } from "../../support/agent.ts";
-import { world } from "../../support/index.ts";
+import { DAY, world } from "../../support/index.ts";
 
 const catalogue = {
   calm: { versions: { "1.0.0": {}, "1.0.1": {} } },
@@ -31,9 +31,19 @@ async function night(rule, github = false) {
 }
 
 test("an agent adapts the code to a breaking update, in a commit that is shown apart", async () => {
-  const { w, run, names, shown } = await night({ write: { "written-for.txt": "1.1.0" } });
+  const { w, agent, run: first, names, shown } = await night({ write: { "written-for.txt": "1.1.0" } });
   expect(names.sort()).toEqual(["calm", "moved"]);
   expect(shown).toMatch(/Repaired by an agent.*It changes written-for\.txt.*The agent's part.*\+1\.1\.0/s);
+
+  // Unanswered, it is offered again with no second call.
+  const paid = agent.calls().length;
+  w.travel(DAY);
+  await w.sereno("tick");
+  const run = await w.json("show");
+  expect([run.id === first.id, agent.calls().length]).toEqual([false, paid]);
+  expect(run.proposals[0].effect.commit).toBe(first.proposals[0].effect.commit);
+  expect((await w.sereno("show")).stdout).toMatch(/Repaired by an agent.*An agent wrote this change/s);
+
   await w.sereno("grant", "review", "app", "--effects", "create-branch", "--for", "1d", "--max", "1");
   await w.sereno("tick");
   const approved = await w.json("approve", run.id);
