@@ -29,7 +29,7 @@ export async function loadDefinitions(snapshot: Snapshot): Promise<Definitions> 
     paths.map(async (path) => {
       const bytes = (await snapshot.read(path)) ?? new Uint8Array();
       if (bytes.length > LARGEST_FILE) throw new BadInput(`${path} is larger than the limit of 100 kB.`, "Shorten it.");
-      return [path.slice(PROJECT.length), decodeText(bytes).replaceAll("\r\n", "\n")];
+      return [path.slice(PROJECT.length), decodeText(bytes).replace(/\r\n?/g, "\n")];
     }),
   );
   return defineFrom(Object.fromEntries(own));

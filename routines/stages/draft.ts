@@ -1,5 +1,6 @@
 // Investigate, hand off, interview: all that a stage does before its gate.
-import { type Run, type Texts, z } from "../../src/index.ts";
+import { fileName, type Run, type Texts, z } from "../../src/index.ts";
+import { join } from "../shared/prompts.ts";
 import { inspect } from "./inspect.ts";
 import type { Interview } from "./interview.ts";
 import { bullets, readingList, stagePrompt } from "./prompt.ts";
@@ -9,18 +10,19 @@ import { groundOf, nameOf, type Slot, type Work } from "./work.ts";
 const MOST_INTERVIEWS = 3;
 const MOST_REPAIRS = 2;
 
-const draftAnswer = z.object({
+const ANSWERED =
+  "The owner has answered your questions, above. Work the answers in, and cite them. A question with no answer stays open: keep your assumption under Unknowns.";
+const FAILED =
+  "It failed these checks. Put each right by looking again; if a claim has no source, move it to Unknowns.";
+
+export const draftAnswer = z.object({
   files: z
-    .array(
-      z.object({
-        path: z
-          .string()
-          .max(100)
-          .regex(/^([\w-]+\/)?\w[\w-]*\.[\w.]+$/),
-        text: z.string().max(100_000),
-      }),
-    )
-    .max(120),
+    .array(z.object({ path: fileName, text: z.string().max(100_000) }))
+    .max(120)
+    .refine(
+      (files) => !files.some(({ path }) => files.some((other) => other.path.startsWith(`${path}/`))),
+      "a path cannot be both a file and a folder",
+    ),
   questions: z.array(z.object({ question: z.string().min(1).max(600), why: z.string().max(1_000) })).max(8),
 });
 
@@ -34,6 +36,7 @@ export async function draft(
 ): Promise<Texts> {
   const ground = groundOf(stageRun, work);
   const sentBack = note === undefined ? undefined : `The owner sent it back with this note:\n\n${note}`;
+  if (note) work.told.push(note);
   let why = sentBack;
   let [interviews, repairs] = [0, 0];
   for (;;) {
@@ -58,8 +61,7 @@ export async function draft(
 
     if (unasked.length > 0 && interviews < MOST_INTERVIEWS && (await interview.ask(run, unasked))) {
       interviews += 1;
-      why =
-        `${sentBack ?? ""}\n\nThe owner has answered your questions, above. Work the answers in, and cite them. A question with no answer stays open: keep your assumption under Unknowns.`.trim();
+      why = join(sentBack, ANSWERED);
       continue;
     }
     if (repairs === MOST_REPAIRS) return files;
@@ -67,7 +69,6 @@ export async function draft(
     const wrong = [...faults, ...undeclared.map((name) => `${name} is not one of this stage's files`)];
     if (wrong.length === 0) return files;
     repairs += 1;
-    why =
-      `${sentBack ?? ""}\n\nIt failed these checks. Put each right by looking again; if a claim has no source, move it to Unknowns.\n\n${bullets(wrong)}`.trim();
+    why = join(sentBack, FAILED, bullets(wrong));
   }
 }

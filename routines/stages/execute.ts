@@ -8,7 +8,7 @@ import { Interview, recall } from "./interview.ts";
 import { Purse } from "./purse.ts";
 import { signedOf, tell } from "./report.ts";
 import { runRetro } from "./retro.ts";
-import { flags, type Options } from "./schema.ts";
+import { flags, type Options, tickets } from "./schema.ts";
 import { recommendScope } from "./scope.ts";
 import { proposeTickets, ticketsOfEarlierRun } from "./tickets.ts";
 import { beginWork, nameOf, type Slot, Stopped, type Work } from "./work.ts";
@@ -28,7 +28,8 @@ export async function execute(plain: Run, options: Options): Promise<void> {
   });
   let work: Work | undefined;
   try {
-    if (options.tickets) return await ticketsOfEarlierRun(run, definitions, { options, purse, remembered });
+    if (options.tickets)
+      return await ticketsOfEarlierRun(run, options.tickets, definitions, { options, purse, remembered });
     const workflow = scope
       ? findWorkflow(definitions, scope)
       : await recommendScope(run.scope("scope"), definitions, { ...options, goal });
@@ -69,10 +70,12 @@ async function runStages(run: Run, work: Work, { paced }: Options): Promise<void
 /** False if the owner has the rest built by the queue instead. */
 async function waitForTurn(stageRun: Run, work: Work, slot: Slot): Promise<boolean> {
   for (let round = 1; ; round += 1) {
-    const { tickets, ...given } = await stageRun.hold(`turn-${round}`, `sereno work next ${work.slug}`);
+    const { tickets: asked, ...given } = await stageRun.hold(`turn-${round}`, `sereno work next ${work.slug}`);
     slot.flags = { ...slot.flags, ...flags.parse(given) };
-    if (!tickets) return true;
-    if (await proposeTickets(stageRun.scope(`tickets-${round}`), work, signedOf(work)?.stories ?? [])) return false;
+    const signed = signedOf(work);
+    if (!asked || !signed) return true;
+    if (await proposeTickets(stageRun.scope(`tickets-${round}`), work, signed, tickets.parse(asked).label))
+      return false;
     await tell(stageRun, work, "no tickets were made");
   }
 }

@@ -1,7 +1,8 @@
 // Nothing after a stage runs until its files are signed.
-import { type Block, clip, list, Problem, plural, type Run, signFiles, type Texts } from "../../src/index.ts";
+import { type Block, clip, list, Problem, type Run, signFiles, type Texts } from "../../src/index.ts";
 import { itemsUnder } from "./checks/markdown.ts";
 import { branchModel } from "./checks/plan.ts";
+import { citationsIn, urlsIn } from "./checks/sources.ts";
 import { type Inspection, inspect } from "./inspect.ts";
 import { bullets } from "./prompt.ts";
 import { tell } from "./report.ts";
@@ -27,9 +28,14 @@ export async function gate(
 ): Promise<string | undefined> {
   const title = nameOf(slot);
   let edited: string | undefined;
+  let cited: string[] | undefined;
   for (let look = 1; ; look += 1) {
     const run = stageRun.scope(`gate-${look}`);
     const files = await run.step("read", () => run.files.read(slot.folder));
+    // Between two looks, only the owner can have added an address.
+    const [before, now] = [cited, urlsIn(citationsIn(files))];
+    work.told.push(...now.filter((url) => before && !before.includes(url)));
+    cited = now;
     const found = await inspect(run, work, slot, files);
     if (slot.name === "plan") work.plan = found.plan;
     if (found.plan) {
@@ -50,20 +56,18 @@ export async function gate(
 
     const doubts = [...doubtsOf(work, slot, found), ...(evidence.doubts ?? [])];
     const isAutomatic = slot.gate === "auto" && doubts.length === 0 && look === 1;
+    const notes = [
+      edited && `${edited} The files were checked again, and this asks about them as they are now.`,
+      slot.gate === "auto" &&
+        doubts.length > 0 &&
+        "It was not signed automatically, for the reasons under Residual risk.",
+    ];
     slot.note = "at its gate";
     await tell(run, work, `sign ${title}?`, {
       blocks: [
-        ...(edited
-          ? [
-              {
-                type: "text",
-                text: [{ strong: edited }, " The files were checked again, and this asks about them as they are now."],
-              } satisfies Block,
-            ]
-          : []),
+        ...notes.flatMap((text): Block[] => (text ? [{ type: "text", text }] : [])),
         ...gist(files, found),
         ...(evidence.blocks ?? []),
-        ...list(slot.gate === "auto" ? "Why it was not signed automatically" : "Before you sign", shortened(doubts)),
       ],
       details: Object.entries(files)
         .slice(0, FILES_SHOWN)
@@ -72,10 +76,8 @@ export async function gate(
     });
     const { status, note, decision } = await run.propose("sign", {
       effect: signFiles(slot.folder, files, { title, commit: evidence.commit }),
-      risk:
-        doubts.length > 0
-          ? `Signing accepts ${plural(doubts.length, "point")} listed above.`
-          : "The stage's checks pass. They show that its sources exist, not that it read them rightly.",
+      // An approval at the terminal carries over an edit only if these have not grown.
+      risk: [...shortened(doubts), "The checks show that its sources exist, not that it read them rightly."],
       revise: `What should ${title} do differently?`,
       policy: isAutomatic ? `the ${work.workflow.name} scope's automatic gate` : undefined,
     });

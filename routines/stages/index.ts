@@ -10,7 +10,7 @@ export default defineRoutine({
   limits: { time: "24h", money: 200, attempts: 50 },
   // A gate that expires closes days of work, so it outlasts a holiday.
   expiresIn: "30d",
-  key: ({ slug, tickets }) => (tickets ? `${slug}.tickets` : slug),
+  key: ({ slug, tickets }) => (tickets ? `${slug}.tickets-${tickets.of.slice(-6)}` : slug),
   oncePerKey: true,
   execute: async (run, given) => (await import("./execute.ts")).execute(run, given),
 });

@@ -3,7 +3,7 @@ import { dollars, type Run, type Texts } from "../../src/index.ts";
 import { type Card, readCards } from "./checks/cards.ts";
 import { componentFaults } from "./checks/components.ts";
 import { type Plan, readPlan } from "./checks/plan.ts";
-import { citationsIn, commandsIn, sourceFaults } from "./checks/sources.ts";
+import { citationsIn, commandsIn, type Ground, sourceFaults, urlsIn } from "./checks/sources.ts";
 import { answersOf } from "./interview.ts";
 import { documentsOf, groundOf, type Slot, type Work } from "./work.ts";
 
@@ -35,8 +35,15 @@ export async function inspect(run: Run, work: Work, { stage, folder }: Slot, fil
     const names = Object.keys(files);
     const fits = (name: string, output: string): boolean =>
       output.endsWith("/") ? name.startsWith(output) : name === output;
-    const documents = { ...files, ...documentsOf([...work.slots, { folder, signed: files }]) };
-    const answers = ["goal", ...answersOf(work).map(({ id }) => id)];
+    const [signed, answers] = [documentsOf(work.slots), answersOf(work)];
+    const sources: Ground = {
+      snapshot,
+      documents: { ...files, ...signed, ...documentsOf([{ folder, signed: files }]) },
+      answers: ["goal", ...answers.map(({ id }) => id)],
+      ownersWords: [work.goal, ...work.told, ...answers.map(({ answer }) => answer), ...Object.values(signed)],
+      search: (text) => run.search(ground, text),
+      exitCodes,
+    };
     const { plan, faults: planFaults = [] } = has("plan") ? readPlan(files) : {};
     const { cards, faults: cardFaults = [] } = has("cards") ? readCards(files, work.built?.stories ?? []) : {};
     const isTooDear = plan?.budget !== undefined && plan.budget > work.purse.left;
@@ -51,13 +58,13 @@ export async function inspect(run: Run, work: Work, { stage, folder }: Slot, fil
           : []),
         ...(has("components") ? componentFaults(files["design.md"] ?? "", await snapshot.list()) : []),
         ...cardFaults,
-        ...(has("sources") ? await sourceFaults(files, { snapshot, documents, answers, exitCodes }) : []),
+        ...(has("sources") ? await sourceFaults(files, sources) : []),
       ],
       open: [...(files["questions.md"] ?? "").matchAll(/^[ \t]*[-*] \[ \] (.+)/gm)].map(
         ([, question = ""]) => question,
       ),
       undeclared: names.filter((name) => ![...stage.outputs, "questions.md"].some((output) => fits(name, output))),
-      urls: [...new Set(citations.flatMap(({ source }) => (source.kind === "url" ? [source.url] : [])))],
+      urls: urlsIn(citations),
       plan,
       cards,
     };

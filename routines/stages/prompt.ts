@@ -1,5 +1,6 @@
 // What surrounds a stage's template: the goal, the signed files, and the rules that the checks hold it to.
 import { dollars, type Snapshot, type Texts } from "../../src/index.ts";
+import { join, section } from "../shared/prompts.ts";
 import { answersOf } from "./interview.ts";
 import { documentsOf, nameOf, type Slot, type Work } from "./work.ts";
 
@@ -26,7 +27,7 @@ Every claim about how things are carries a source, one to a bracket and on one l
 | [src: absent:src/auth] | a file or folder that is not there |
 | [src: \`npm test\` exit 0] | a command that you ran; the runner runs it again, with no network |
 | [src: answer:3f9a1c] | an answer of the owner's; the goal is answer:goal |
-| [src: https://example.org/page] | a page that you opened |
+| [src: https://example.org/page] | an address that the owner or the repository gives, letter for letter; the runner fetches nothing |
 
 The runner resolves each one, and one that does not resolve fails the stage. What you cannot source is an unknown,
 never a finding.
@@ -39,14 +40,6 @@ Each question stops the work until the owner answers, perhaps until morning. Ask
 earlier answers cannot tell you, and only if the answer would change your files. Decide the rest, and record it
 under Decisions. A question stands alone and asks one thing; its \`why\` gives the choices and the one that you
 recommend. Write the files in full even when you ask, on your recommendation.`;
-
-export function section(title: string, body: string | undefined): string {
-  return body ? `## ${title}\n\n${body}` : "";
-}
-
-export function compose(...parts: (string | undefined)[]): string {
-  return parts.filter(Boolean).join("\n\n");
-}
 
 export function quote(files: Texts): string {
   return Object.entries(files)
@@ -62,13 +55,12 @@ export function bullets(items: string[]): string {
 export function contextOf(work: Work, { stage }: Slot): string {
   const { goal, workflow, slots } = work;
   const skipped = slots.filter(({ name, status }) => stage.inputs.includes(name) && status === "skipped");
-  return compose(
-    section("The owner's goal", goal),
+  return join(
+    section("The owner's goal for the whole work", goal),
     section(
       `Scope: ${workflow.name}`,
-      compose(
+      join(
         workflow.guidance,
-        DEPTHS[workflow.depth],
         ...skipped.map((slot) => `This scope skips ${nameOf(slot)}: take what you need of it from the code.`),
       ),
     ),
@@ -101,17 +93,17 @@ export interface Again {
 
 export function stagePrompt(work: Work, slot: Slot, reading: string, again: Again | undefined): string {
   const outputs = slot.stage.outputs.filter((name) => name !== "questions.md");
-  return compose(
+  return join(
     `# Stage: ${nameOf(slot)}`,
     slot.stage.template,
     contextOf(work, slot),
-    section("Where to start reading", reading),
+    section("Where to start reading", join(reading, DEPTHS[work.workflow.depth])),
     section("Budget", `${dollars(work.purse.left)} is left for this stage and all that follow.`),
     METHOD,
     again &&
       section(
         "Your last draft",
-        compose("The owner may have edited it. Keep their edits, and whatever need not change.", quote(again.files)),
+        join("The owner may have edited it. Keep their edits, and whatever need not change.", quote(again.files)),
       ),
     again && section("What to do now", again.why),
     section(

@@ -1,9 +1,15 @@
 // The work's budget. Every agent call goes through it, and only the owner can raise it.
-import { type AgentCall, type AgentResult, dollars, Problem, type Run } from "../../src/index.ts";
+import { AsyncLocalStorage } from "node:async_hooks";
+import pLimit from "p-limit";
+import { type AgentCall, type AgentResult, dollars, Overspent, type Run } from "../../src/index.ts";
 import { Stopped, says } from "./work.ts";
 
-/** Unlike the run's own limit, this one can be raised. */
-const CALL_OVERSPENT = /^The agent of step \S+ was stopped: the call has used/;
+/** What one of several jobs at work may spend. */
+interface Share {
+  left: number;
+  /** Resolves when the job's turn has come to draw on the whole purse. */
+  runOut(): Promise<void>;
+}
 
 export class Purse {
   budget: number;
@@ -12,6 +18,7 @@ export class Purse {
   #isKnown = true;
   /** Some call gave neither a cost nor anything to estimate it from. */
   #isBlind = false;
+  readonly #share = new AsyncLocalStorage<Share>();
 
   constructor(budget: number) {
     this.budget = budget;
@@ -49,38 +56,64 @@ export class Purse {
     };
   }
 
+  /**
+   * Starts the jobs, `most` at a time, each on an equal share of what is left, so that together they cannot pass it.
+   * It resolves when each has ended or used up its share. Call what it gives one at a time, to have each job's result.
+   */
+  atOnce<T>(most: number, jobs: (() => Promise<T>)[]): Promise<(() => Promise<T>)[]> {
+    const left = most > 1 && jobs.length > 1 ? this.left / jobs.length : Infinity;
+    const start = (job: () => Promise<T>): Promise<() => Promise<T>> =>
+      new Promise((rest) => {
+        const runOut = (): Promise<void> =>
+          new Promise((goOn) =>
+            rest(() => {
+              goOn();
+              return working;
+            }),
+          );
+        const working = this.#share.run({ left, runOut }, job);
+        Promise.allSettled([working]).then(() => rest(() => working));
+      });
+    const limit = pLimit(most);
+    return Promise.all(jobs.map((job) => limit(start, job)));
+  }
+
   async #pay<T>(run: Run, name: string, call: AgentCall<T>): Promise<AgentResult<T>> {
+    const share = this.#share.getStore() ?? { left: Infinity, runOut: undefined };
+    let paid = 0;
+    const payUpTo = (counted: number): void => {
+      this.#spent += counted - paid;
+      share.left -= counted - paid;
+      paid = counted;
+    };
     for (let round = 1; ; round += 1) {
-      const step = round > 1 ? `${name}+${round}` : name;
-      // Saved, since stories that work at once replay in any order.
-      const { left, total } = await run.step(`${step}/budget`, () => ({
-        left: this.left,
-        total: Math.max(this.budget, this.#spent),
-      }));
+      const [step, continues] = round > 1 ? [`${name}+${round}`, name] : [name, undefined];
       try {
-        const result = await run.agent(step, { ...call, budget: left });
-        this.#spent += result.counted;
+        const result = await run.agent(step, { ...call, continues, budget: paid + Math.min(this.left, share.left) });
+        payUpTo(result.counted);
         this.#isKnown &&= result.cost !== null;
         this.#isBlind ||= result.cost === null && result.counted === 0;
         return result;
       } catch (error) {
-        if (!(error instanceof Problem && CALL_OVERSPENT.test(error.message))) throw error;
-        this.#spent += left;
-        const raised = await askForMore(run.scope(step), total);
-        this.budget = Math.max(this.budget, raised);
+        if (!(error instanceof Overspent)) throw error;
+        payUpTo(error.counted);
+        if (share.left < Infinity) await share.runOut?.();
+        else this.budget = await askForMore(run.scope(step), this.budget, this.#spent);
+        share.left = Infinity;
       }
     }
   }
 }
 
-async function askForMore(run: Run, spent: number): Promise<number> {
+async function askForMore(run: Run, budget: number, spent: number): Promise<number> {
+  const used = Math.max(budget, spent);
   for (let round = 1; ; round += 1) {
     const answer = await run.ask(
       `more-${round}`,
-      `The budget is used up at ${dollars(spent)}, and the work is not finished. Answer with a higher total in dollars, such as ${Math.ceil(spent * 1.5)}, or "stop".`,
+      `The budget is used up at ${dollars(used)}, and the work is not finished. Answer with a higher total in dollars, such as ${Math.ceil(used * 1.5)}, or "stop".`,
     );
     if (says(answer, "stop")) throw new Stopped("the budget ran out");
     const total = Number(/^\$?(\d+(\.\d+)?)$/.exec(answer.trim())?.[1]);
-    if (total > spent) return total;
+    if (total > budget) return total;
   }
 }

@@ -1,8 +1,9 @@
 // With no scope given: recommend one, and let the owner confirm it.
 import { type Run, z } from "../../src/index.ts";
+import { join, section } from "../shared/prompts.ts";
 import type { WorkData } from "./data.ts";
 import { type Definitions, findWorkflow, sizeOf } from "./definitions.ts";
-import { bullets, compose, section } from "./prompt.ts";
+import { bullets } from "./prompt.ts";
 import type { Options, Workflow } from "./schema.ts";
 import { says } from "./work.ts";
 
@@ -15,7 +16,7 @@ export async function recommendScope(
   const names = workflows.map(({ name }) => name);
   const { answer } = await run.agent("recommend", {
     role: "read-only",
-    prompt: compose(
+    prompt: join(
       "# Recommend a scope",
       "Choose how much process this goal deserves. Glance at the code that it touches, and design nothing. Take the lightest scope that is safe: go heavier when the goal can be read in several ways, spans parts that must agree, or touches stored data, money or security. Give the reason in one sentence that is about this goal.",
       section("The owner's goal", goal),

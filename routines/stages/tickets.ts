@@ -10,16 +10,17 @@ import {
   type Run,
   toMarkdown,
 } from "../../src/index.ts";
+import { join } from "../shared/prompts.ts";
 import { readPlan } from "./checks/plan.ts";
 import { type Choice, type Signed, type Story, type WorkData, workData } from "./data.ts";
 import { type Definitions, findWorkflow } from "./definitions.ts";
 import { draft } from "./draft.ts";
 import { Interview } from "./interview.ts";
-import { bullets, compose, quote } from "./prompt.ts";
-import { signedOf, tell } from "./report.ts";
+import { bullets, quote } from "./prompt.ts";
+import { tell } from "./report.ts";
+import type { Tickets } from "./schema.ts";
 import { beginWork, type Means, type Work } from "./work.ts";
 
-const READY = "ready-for-agent";
 /** An agent in the queue sees only the issue, so it carries what the story leans on. */
 const CARRIED = /\/(intent|scope|design|contracts)\.md$/;
 
@@ -27,12 +28,13 @@ const CARRIED = /\/(intent|scope|design|contracts)\.md$/;
 export async function proposeTickets(
   run: Run,
   work: Work,
-  stories: Story[],
-  { documents = signedOf(work)?.documents ?? {}, risks = [] as string[] } = {},
+  { stories = [], documents }: Pick<Signed, "stories" | "documents">,
+  label: string,
+  risks: string[] = [],
 ): Promise<boolean> {
   const issues = stories.map(({ title, body, paths, done, stakes, depends_on }) => ({
     title,
-    labels: [READY],
+    labels: [label],
     blockedBy: depends_on.map((id) => stories.findIndex((story) => story.id === id)),
     body: toMarkdown([
       { type: "text", text: `Part of ${work.slug}: ${clip(work.goal, 1_000)}` },
@@ -63,21 +65,26 @@ export async function proposeTickets(
   });
   const { status, result, note } = await run.propose("issues", {
     effect: createIssues(issues),
-    risk: [`Each is labelled ${READY}, so the queue may build it. Each quotes the signed intent and design.`, ...risks],
+    risk: [`Each is labelled ${label}, so the queue may build it. Each quotes the signed intent and design.`, ...risks],
   });
   // Some may exist already. Going on would build them here too, and asking afresh would double them.
   if (status === "failed")
     throw new Problem(
       `The tickets were approved, but not all made: ${note}`,
-      "Put that right, then run `sereno resume`.",
+      `Put that right, then run \`sereno work tickets ${work.slug}\`, which makes only the rest.`,
     );
   work.tickets = result?.numbers;
   return status === "applied";
 }
 
 /** For work that is no longer waiting between Plan and Build, a run of its own makes the tickets. */
-export async function ticketsOfEarlierRun(run: Run, definitions: Definitions, means: Means): Promise<void> {
-  const { goal, scope = "", stages, signed } = await run.step("signed", () => findSigned(run, means.options.slug));
+export async function ticketsOfEarlierRun(
+  run: Run,
+  { of, label }: Tickets,
+  definitions: Definitions,
+  means: Means,
+): Promise<void> {
+  const { goal, scope = "", stages, signed } = await run.step("signed", () => findSigned(run, of));
   const workflow = {
     ...findWorkflow(definitions, scope),
     guidance: undefined,
@@ -89,17 +96,17 @@ export async function ticketsOfEarlierRun(run: Run, definitions: Definitions, me
   work.slots = [];
   const isBegun = signed.stories && stages.some(({ name, status }) => name === "build" && status !== "pending");
   const risks = isBegun ? ["Build has already begun on these stories, so they may be built twice."] : [];
-  const made = await proposeTickets(run, work, stories, { documents: signed.documents, risks });
+  const made = await proposeTickets(run, work, { ...signed, stories }, label, risks);
   await tell(run, work, made ? "the tickets are made" : "no tickets were made");
 }
 
-function findSigned(look: Look, slug: string): WorkData & { signed: Signed } {
-  for (const { reports } of look.history()) {
-    const data = workData.safeParse(reports.at(-1)?.data).data;
-    if (data?.slug === slug && data.signed) return { ...data, signed: data.signed };
+function findSigned(look: Look, run: string): WorkData & { signed: Signed } {
+  for (const { id, reports } of look.history()) {
+    const data = id === run ? workData.safeParse(reports.at(-1)?.data).data : undefined;
+    if (data?.signed) return { ...data, signed: data.signed };
   }
   throw new BadInput(
-    `${slug} has no signed plan and no chosen prototype.`,
+    `${run} has no signed plan and no chosen prototype.`,
     "`sereno work status` shows where it stands.",
   );
 }
@@ -124,7 +131,7 @@ async function planChoice(run: Run, work: Work, { documents, choice }: Signed): 
 }
 
 function aboutChoice({ name, idea, note, html }: Choice): string {
-  return compose(
+  return join(
     `The owner chose this variant of a prototype, "${name}": ${idea} ${note && `They added: ${note}`}`,
     "Plan the real screen, in the project's own way. The prototype's code is thrown away, and the builders will not have it: each story must describe the layout and behaviour that it needs.",
     quote({ "variant.html": html }),

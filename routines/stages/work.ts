@@ -15,6 +15,8 @@ export interface Work {
   /** Given in earlier runs. */
   remembered: Answer[];
   answers: Answer[];
+  /** The owner's other words: notes on a stage that was sent back, and addresses cited in an edit. */
+  told: string[];
   /** The exit codes of cited commands, by commit and command. */
   exitCodes: Map<string, number | undefined>;
   plan?: Plan | undefined;
@@ -48,7 +50,7 @@ export function beginWork(workflow: Workflow, stages: Stage[], { options, purse,
   const { slug, goal = slug, model, effort, parallel } = options;
   purse.budget = workflow.budget;
   const slots = slotsOf(workflow, stages, { model, effort, parallel });
-  return { slug, goal, workflow, slots, purse, remembered, answers: [], exitCodes: new Map(), cards: [] };
+  return { slug, goal, workflow, slots, purse, remembered, answers: [], told: [], exitCodes: new Map(), cards: [] };
 }
 
 function slotsOf(workflow: Workflow, stages: Stage[], flags: Flags): Slot[] {

@@ -39,7 +39,7 @@ export function readTextFolder(root: string, prefix = ""): Texts {
       .flatMap((entry) => {
         const path = prefix + entry.name;
         if (entry.isDirectory()) return Object.entries(readTextFolder(root, `${path}/`));
-        return [[path, (readTextFile(join(root, path)) ?? "").replaceAll("\r\n", "\n")]];
+        return [[path, (readTextFile(join(root, path)) ?? "").replace(/\r\n?/g, "\n")]];
       }),
   );
 }

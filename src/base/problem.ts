@@ -19,6 +19,17 @@ export class Problem extends Error {
 /** Bad usage, config or input: exit code 2. A run that fails on one starts afresh once it is put right. */
 export class BadInput extends Problem {}
 
+/** An agent's call ended with its own `budget` used up. Another call can go on from there, with `continues`. */
+export class Overspent extends Problem {
+  /** Dollars that the call has used. */
+  readonly counted: number;
+
+  constructor({ message, remedy }: { message: string; remedy: string }, counted: number) {
+    super(message, remedy);
+    this.counted = counted;
+  }
+}
+
 export interface OutageOptions extends ProblemOptions {
   /** The service asked for this pause. */
   retryAfterMs?: number;

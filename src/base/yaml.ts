@@ -37,6 +37,7 @@ export function parseYaml(saved: string, file: string): YamlFile {
 }
 
 function remedyFor(faulty: string): string {
+  if (faulty.startsWith("```")) return "That line is a Markdown fence. Take it out, and the one that closes it.";
   if (faulty.includes("\u00a0"))
     return "That line has a no-break space, as text copied from a page can. Type a plain space.";
   return "Correct that line. YAML indents with spaces, and a value that starts with * or holds ': ' needs quotes.";

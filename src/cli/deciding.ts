@@ -1,6 +1,5 @@
 import type { Block } from "../base/blocks.ts";
-import { decideHere } from "../schedule/decide-here.ts";
-import type { Context } from "../store/home.ts";
+import type { Loop } from "../schedule/loop.ts";
 import { isBookkeeping, isQuestion, type Proposal, verdictsOf } from "../store/records/proposal.ts";
 import type { RunStore } from "../store/run.ts";
 import { describeOutcome, VERDICT_LABELS } from "../views/decision.ts";
@@ -9,6 +8,7 @@ import { safe } from "../views/plain.ts";
 import { type RunRecords, readRun } from "../views/records.ts";
 import { nextStep, runBlocks } from "../views/run.ts";
 import { colourDiff } from "./commands/diff.ts";
+import { decideAtTerminal } from "./signing.ts";
 
 /** The outcome alone, unless the run has more to ask. */
 export function afterDecision({ name }: Proposal): (records: RunRecords) => Block[] {
@@ -26,8 +26,8 @@ export function afterDecision({ name }: Proposal): (records: RunRecords) => Bloc
   };
 }
 
-/** False if the person leaves it for later. */
-export async function askInTerminal(context: Context, run: RunStore, proposal: Proposal): Promise<boolean> {
+/** The proposal that was decided, or undefined if the person leaves it for later. */
+export async function askInTerminal(loop: Loop, run: RunStore, proposal: Proposal): Promise<Proposal | undefined> {
   const { isCancel, select, text } = await import("@clack/prompts");
   const options = [
     // The harmless choice is first, so that a stray Enter approves nothing.
@@ -37,9 +37,9 @@ export async function askInTerminal(context: Context, run: RunStore, proposal: P
   ];
   for (;;) {
     const choice = await select<(typeof options)[number]["value"]>({ message: safe(proposal.description), options });
-    if (isCancel(choice) || choice === "later") return false;
+    if (isCancel(choice) || choice === "later") return undefined;
     if (choice === "diff") {
-      console.log(colourDiff(await diffOf(context.home, readRun(run), { commit: proposal.effect.commit })));
+      console.log(colourDiff(await diffOf(loop.context.home, readRun(run), { commit: proposal.effect.commit })));
       continue;
     }
     const note =
@@ -47,7 +47,6 @@ export async function askInTerminal(context: Context, run: RunStore, proposal: P
         ? await text({ message: safe(proposal.revise ?? "Your answer") })
         : undefined;
     if (isCancel(note) || note === "") continue;
-    await decideHere(context, run, proposal, { verdict: choice, note, via: "cli" });
-    return true;
+    return decideAtTerminal(loop, run, proposal, { verdict: choice, note, via: "cli" });
   }
 }

@@ -59,7 +59,8 @@ export async function follow(flags: RunFlags, loop: Loop, run: RunStore): Promis
     const pending = proposals.find(({ status }) => status === "pending");
     if (!pending || !canPrompt(flags) || audienceOf(loop.context.config, checkpoint.repo)) return;
     const { askInTerminal, afterDecision } = await import("./deciding.ts");
-    if (!(await askInTerminal(loop.context, run, pending))) return;
-    view = afterDecision(pending);
+    const decided = await askInTerminal(loop, run, pending);
+    if (!decided) return;
+    view = afterDecision(decided);
   }
 }

@@ -6,7 +6,7 @@ export const httpUrl = z.url({ protocol: /^https?$/, error: "must be an http or 
 
 /** People write one item without the brackets. */
 export function oneOrMany<T>(item: z.ZodType<T>): z.ZodType<T[]> {
-  return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
+  return z.preprocess((value) => (Array.isArray(value) || value === undefined ? value : [value]), z.array(item));
 }
 
 export const slackAudience = z.strictObject({

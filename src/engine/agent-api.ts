@@ -24,8 +24,10 @@ export interface AgentCall<Answer> extends ChangeOrigin {
   retryLarge?: ((answer: Answer) => boolean) | undefined;
   /** What the router is asked about. Default: the prompt. */
   work?: string | undefined;
-  /** Dollars for this call, within what the run has left. */
+  /** Dollars for this call, within what the run has left. When they run out, it throws `Overspent`. */
   budget?: number | undefined;
+  /** The name of an overspent call in this scope. This one goes on from its edits, and counts its spending too. */
+  continues?: string | undefined;
 }
 
 export interface AgentResult<Answer> {

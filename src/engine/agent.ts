@@ -12,7 +12,7 @@ import { ownedBy, sharedPaths } from "../agents/ownership.ts";
 import { choose, judge, sizeOf } from "../agents/router.ts";
 import { converse } from "../agents/turns.ts";
 import { digest } from "../base/digest.ts";
-import { Problem } from "../base/problem.ts";
+import { BadInput, Outage, Overspent, Problem } from "../base/problem.ts";
 import { clip } from "../base/text.ts";
 import { validate } from "../base/validate.ts";
 import { effort } from "../config/agent.ts";
@@ -34,6 +34,7 @@ const shape = z.object({
   model: z.string().min(1).optional(),
   effort: effort.optional(),
   budget: z.number().optional(),
+  continues: z.string().min(1).optional(),
 });
 
 /** Leaves a change unmade, because its agent has to wait. */
@@ -56,7 +57,7 @@ export class Agents {
     validate(shape, call, () => "run.agent", "Correct the routine.");
     this.#claim(scope, step, call.role === "read-only" ? [] : call.role.owns);
     try {
-      return await this.#work(step, call);
+      return await this.#work(call.continues ? scope + call.continues : step, call);
     } catch (error) {
       if (error instanceof Parked) return error;
       throw error;
@@ -109,7 +110,10 @@ export class Agents {
         const { model, effort } = ledger.read();
         look.progress(`${step}: ${driver.name} at work (${model}, ${effort} effort)`);
         const how = { routed: ledger === first && (call.routed ?? true), isConfined: look.repo.sandbox !== "off" };
-        const outcome = await converse({ ...sitting, ...how, ledger }, call.answer);
+        const outcome = await converse({ ...sitting, ...how, ledger }, call.answer).catch((error: unknown) => {
+          const turns = [...new Set([first, ledger])].flatMap((each) => each.read().turns);
+          throw isOverspent(error, ledger) ? new Overspent(error, countedOf(turns)) : error;
+        });
         if ("wakeAt" in outcome)
           throw new Parked({ ...outcome, reason: `The usage limit of ${driver.name} is reached.` });
         const after = ledger.read().draft ?? (await shell.worktree.save());
@@ -168,6 +172,13 @@ async function install(tree: WorkingTree): Promise<string | undefined> {
     if (error instanceof CommandFailed) return `## Dependencies could not be installed\n\n${error.message}`;
     throw error;
   }
+}
+
+/** The run's own limit is not the routine's to raise, so that stays a plain failure. */
+function isOverspent(error: unknown, ledger: Ledger): error is Problem {
+  if (!(error instanceof Problem) || error instanceof BadInput || error instanceof Outage) return false;
+  const { of, left } = ledger.tightest();
+  return of === "call" && (left <= 0 || ledger.read().turns.at(-1)?.ending === "overspent");
 }
 
 function trespass(step: string, role: CallRecord["role"], changed: string[]): Problem | undefined {

@@ -137,6 +137,8 @@ export interface Run<Chosen = unknown> extends Look {
   scan(name: string, change: { commit: string }): Promise<string[]>;
   /** What differs between two commits of the private clone. Not a step: the answer never changes. */
   diff(from: { commit: string }, to: { commit: string }): Promise<Diff>;
+  /** The lines of a commit's text files that hold `text`. Not a step either. */
+  search(change: { commit: string }, text: string): Promise<string[]>;
   /** The files of a change, or of any commit in the private clone. */
   snapshotOf(change: { commit: string }): Snapshot;
   /** Names a change as a branch of the private clone, which no one else sees. */

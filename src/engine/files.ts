@@ -1,10 +1,19 @@
 import { existsSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import * as z from "zod";
 import { readTextFolder, type Texts } from "../base/files.ts";
 import { Problem } from "../base/problem.ts";
 import { scrub } from "../base/scrub.ts";
 import { makeFolder } from "../store/durable.ts";
 import type { RunStore } from "../store/run.ts";
+
+const NAME_RULE = "must be up to 100 letters, digits, ., _ and -, with / between folders";
+
+/** What a file or folder of `run.files` may be called. */
+export const fileName = z
+  .string()
+  .max(100, NAME_RULE)
+  .regex(/^\w[\w.-]*(\/\w[\w.-]*)*$/, NAME_RULE);
 
 /** Folders of text in the run's state, which the owner may edit. Read and write them inside steps. */
 export interface Files {
@@ -41,9 +50,6 @@ export function filesOf(store: RunStore): Files {
 }
 
 function plainPath(path: string): string {
-  if (/^\w[\w.-]*(\/\w[\w.-]*)*$/.test(path)) return path;
-  throw new Problem(
-    `"${path}" cannot name one of the run's files.`,
-    "Use letters, digits, ., _ and -, with / between folders.",
-  );
+  if (fileName.safeParse(path).success) return path;
+  throw new Problem(`"${path}" cannot name one of the run's files.`, `A name ${NAME_RULE}.`);
 }

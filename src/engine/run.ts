@@ -22,6 +22,7 @@ import type { Look, Report, Routine, Run } from "./api.ts";
 import { filesOf } from "./files.ts";
 import { outcomeOf } from "./look.ts";
 import { ownPart } from "./own-part.ts";
+import { linesWith } from "./search.ts";
 import { NotYet, type Steps } from "./steps.ts";
 import { inTurn } from "./workspace.ts";
 
@@ -106,6 +107,7 @@ export function makeRun(parts: Parts): Run {
         scanForSecrets(clone, changeAt({ work: store.work.read() }, commit)?.base ?? look.start.commit, commit),
       ),
     diff: (from, to) => steps.busy(() => diffBetween(clone.gitDir, from.commit, to.commit)),
+    search: ({ commit }, text) => steps.busy(() => linesWith(clone.gitDir, commit, text)),
     snapshotOf: ({ commit }) => clone.snapshot(commit),
     branch: (name, branch, { commit }) =>
       steps.perform(prefix + name, "step", () => clone.objects.branch(branch, commit)),

@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { asProblem, BadInput, Outage, Problem } from "../base/problem.ts";
+import { asProblem, BadInput, Outage, Overspent, Problem } from "../base/problem.ts";
 import { timestamp } from "../base/time.ts";
 import type { Step } from "../store/records/work.ts";
 import type { RunStore } from "../store/run.ts";
@@ -72,7 +72,8 @@ export class Steps {
       : await this.busy(() => this.#attempt(saved ?? { name, kind, startedAt: timestamp() }, work));
     if (!step.error) return step.result as T;
     // Thrown from the record the first time too, so that a replay cannot differ.
-    const { message, remedy, code, isBadInput } = step.error;
+    const { message, remedy, code, isBadInput, overspent } = step.error;
+    if (overspent !== undefined) throw new Overspent(step.error, overspent);
     throw new (isBadInput ? BadInput : Problem)(message, remedy, code ? { code } : {});
   }
 
@@ -126,7 +127,8 @@ export class Steps {
       outcome = JSON.parse(JSON.stringify({ result }));
     } catch (error) {
       if (isPassing(error)) throw error;
-      outcome = { error: { ...toFault(routineProblem(error)), isBadInput: error instanceof BadInput } };
+      const overspent = error instanceof Overspent ? error.counted : undefined;
+      outcome = { error: { ...toFault(routineProblem(error)), isBadInput: error instanceof BadInput, overspent } };
     }
     const ended = { ...begun, ...outcome, endedAt: timestamp() };
     this.#save(ended);

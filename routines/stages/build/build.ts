@@ -1,14 +1,14 @@
 // The Build stage. It never pushes: each epic's branch is proposed.
-import { type Block, list, openPullRequest, ownedBy, Problem, type Run, shortCommit } from "../../../src/index.ts";
-import { editRisks } from "../../shared/risks.ts";
+import { ownedBy, type Run } from "../../../src/index.ts";
 import { branchModel } from "../checks/plan.ts";
 import { gate } from "../gate.ts";
 import { tell } from "../report.ts";
 import { type Slot, Stopped, type Work } from "../work.ts";
-import { amend, buildWave, checkEpic, type Epic, storyOfAll } from "./epic.ts";
-import { handoffOf, storyLine } from "./handoff.ts";
+import type { Commit, Site } from "./builder.ts";
+import { amend, buildWave, checkEpic, type Epic, failureOf } from "./epic.ts";
+import { handoffOf, storyBlocks } from "./handoff.ts";
 import { impliedPlan, storyFile } from "./implied.ts";
-import { type Commit, merge, type Site } from "./story.ts";
+import { offerEpic } from "./offer.ts";
 
 export async function buildStage(stageRun: Run, work: Work, slot: Slot): Promise<void> {
   const planFolder = work.plan && work.slots.find(({ name }) => name === "plan")?.folder;
@@ -60,7 +60,7 @@ export async function buildStage(stageRun: Run, work: Work, slot: Slot): Promise
         .filter((id) => epics.some(({ landed }) => landed.some(({ story }) => story.id === id))),
     };
     doubts = [...site.accepted, ...conflicts, ...(await Promise.all(epics.map((epic) => doubtsOf(run, epic)))).flat()];
-    const handoff = handoffOf(epics, doubts, planFolder ?? slot.folder, work.built.stories);
+    const handoff = handoffOf(run.start, epics, doubts, planFolder ?? slot.folder, work.built.stories);
     await run.step("write", () => run.files.write(slot.folder, { ...implied, "handoff.md": handoff }));
     note = await gate(run, work, slot, {
       doubts,
@@ -69,23 +69,23 @@ export async function buildStage(stageRun: Run, work: Work, slot: Slot): Promise
     });
   }
 
-  const proposed: boolean[] = [];
-  for (const [index, epic] of epics.entries())
-    proposed.push(await proposeEpic(stageRun.scope(`epic-${index + 1}`), site, epic, doubts));
-  if (!proposed.includes(true)) throw new Stopped("no branch was approved");
-  const dropped = epics.filter((_, index) => !proposed[index]).flatMap(({ stories }) => stories.map(({ id }) => id));
-  if (work.built) work.built.stories = work.built.stories.filter((id) => !dropped.includes(id));
+  const dropped = new Map<Epic, string>();
+  for (const [index, epic] of epics.entries()) {
+    const why = await offerEpic(stageRun.scope(`epic-${index + 1}`), site, epic, doubts);
+    if (why) dropped.set(epic, why);
+  }
+  const whyNot = [...dropped.values()].join("; ");
+  if (dropped.size === epics.length) throw new Stopped(whyNot);
+  if (whyNot) slot.note = `${slot.note}, but ${whyNot}`;
+  const unshipped = [...dropped.keys()].flatMap(({ stories }) => stories.map(({ id }) => id));
+  if (work.built) work.built.stories = work.built.stories.filter((id) => !unshipped.includes(id));
 }
 
-function storyBlocks({ title, landed }: Epic): Block[] {
-  return list(`Built: ${title}`, landed.map(storyLine));
-}
-
-async function doubtsOf(run: Run, { name, tip, stories, proof }: Epic): Promise<string[]> {
-  const isDeclared = ownedBy(stories.flatMap(({ paths }) => paths));
-  const { files } = await run.diff(run.start, tip);
+async function doubtsOf(run: Run, epic: Epic): Promise<string[]> {
+  const isDeclared = ownedBy(epic.stories.flatMap(({ paths }) => paths));
+  const { files } = await run.diff(run.start, epic.tip);
   return [
-    ...(proof?.failure ? [`A check failed: ${proof.failure.command}, on ${name} as a whole`] : []),
+    ...failureOf(epic),
     ...files.filter(({ path }) => !isDeclared(path)).map(({ path }) => `An undeclared path changed: ${path}`),
   ];
 }
@@ -104,43 +104,4 @@ async function together(run: Run, epics: Epic[]): Promise<{ whole: Commit; confl
     whole = merged ?? whole;
   }
   return { whole, conflicts: [...conflicts] };
-}
-
-/** Work of days can outlast its base. Then the base is merged in and checked, and the owner is asked again. */
-async function proposeEpic(epicRun: Run, site: Site, epic: Epic, doubts: string[]): Promise<boolean> {
-  const { base } = epicRun.start;
-  const { files } = await epicRun.diff(epicRun.start, epic.tip);
-  const risks = [
-    ...editRisks(files, epic.proof?.planned ?? []),
-    "Agents wrote and reviewed this change: read the diff.",
-  ];
-  for (let round = 1; ; round += 1) {
-    const run = epicRun.scope(`offer-${round}`);
-    await tell(run, site.work, epic.title, { blocks: storyBlocks(epic) });
-    const caughtUp =
-      round > 1
-        ? [`${base} moved on and was merged in, so ${shortCommit(epic.tip.commit)} is newer than what was signed.`]
-        : [];
-    const { status, note } = await run.propose("branch", {
-      effect: openPullRequest(epic.tip, { branch: epic.name, title: epic.title }),
-      risk: [...new Set([...caughtUp, ...site.accepted, ...doubts]), ...risks],
-    });
-    if (status === "failed")
-      throw new Problem(
-        `${epic.name} was approved, but not made: ${note}`,
-        "Put that right, then run `sereno resume`.",
-      );
-    if (status !== "stale") return status === "applied";
-    const moved = await run.fetch("base", base);
-    const story = storyOfAll(epic, {
-      id: "catch-up",
-      title: epic.title,
-      body: `The epic is built. Bring in what has changed on ${base} since.`,
-    });
-    const merged =
-      moved && (await merge(run.scope("merge"), site, story, epic.tip, moved, `Merge ${base} into ${epic.name}`));
-    if (!merged || merged.commit === epic.tip.commit) return false;
-    epic.tip = merged;
-    await checkEpic(run, site, epic, `catch-up-${round}`);
-  }
 }

@@ -1,30 +1,33 @@
 // An epic's branch: its stories wave by wave, then its check as a whole.
-import pLimit from "p-limit";
 import { clip, type Proof, type Run } from "../../../src/index.ts";
-import { build } from "../../shared/build.ts";
 import type { BranchModel } from "../checks/plan.ts";
 import type { Story } from "../data.ts";
-import { stakes } from "../schema.ts";
-import { briefOf, type Commit, type Landed, land, type Site } from "./story.ts";
+import { STAKES } from "../schema.ts";
+import { briefOf, buildStory, type Commit, type Site } from "./builder.ts";
+import { type Landed, land } from "./story.ts";
 
 export type Epic = BranchModel["branches"][number] & { stories: Story[]; tip: Commit; landed: Landed[]; proof?: Proof };
 
 /** The stories are built at once, and merged in the plan's order however they finish. */
 export async function buildWave(run: Run, site: Site, epics: Epic[], wave: Story[]): Promise<void> {
   const { work, slot } = site;
-  const limit = pLimit(slot.flags.parallel ?? work.workflow.parallel ?? slot.stage.parallel ?? 1);
+  const parallel = slot.flags.parallel ?? work.workflow.parallel ?? slot.stage.parallel ?? 1;
   const jobs = wave.flatMap((story) =>
     epics
       .filter(({ stories }) => stories.includes(story))
       .map((epic) => ({ story, epic, brief: briefOf(site, story, epic.tip) })),
   );
-  const building = jobs.map((job) =>
-    limit(async () => ({ ...job, built: await build(run.scope(job.story.id), job.brief) })),
+  const building = await work.purse.atOnce(
+    parallel,
+    jobs.map((job) => async () => ({
+      ...job,
+      built: await buildStory(run.scope(job.story.id), site, job.story, job.brief),
+    })),
   );
-  // One that fails must not waste what the others have under way.
-  await Promise.allSettled(building);
-  for (const job of await Promise.all(building))
+  for (const finish of building) {
+    const job = await finish();
     note(job.epic, await land(run.scope(job.story.id), site, job.story, job, job.epic.tip));
+  }
 }
 
 function note(epic: Epic, landed: Landed | undefined): void {
@@ -36,7 +39,7 @@ function note(epic: Epic, landed: Landed | undefined): void {
 /** Work on a whole epic, which answers to all that its stories declared. */
 export function storyOfAll({ stories }: Epic, about: Pick<Story, "id" | "title" | "body">): Story {
   const every = (key: "paths" | "done"): string[] => [...new Set(stories.flatMap((story) => story[key]))];
-  const highest = stakes.options.find((level) => stories.some((story) => story.stakes === level));
+  const highest = STAKES.find((level) => stories.some((story) => story.stakes === level));
   return {
     ...about,
     epic: stories[0]?.epic ?? "",
@@ -56,7 +59,7 @@ export async function amend(
 ): Promise<void> {
   const story = storyOfAll(epic, about);
   const brief = briefOf(site, story, epic.tip);
-  const built = await build(run, brief);
+  const built = await buildStory(run, site, story, brief);
   if (built.status !== "unchanged") note(epic, await land(run, site, story, { brief, built }, epic.tip));
 }
 
@@ -72,4 +75,8 @@ export async function checkEpic(run: Run, site: Site, epic: Epic, fixId: string)
     body: `Each story passed alone, but with all of them merged \`${failure.command}\` fails:\n\n${clip(failure.lines, 3_000)}`,
   });
   if (epic.tip.commit !== epic.proof.commit) epic.proof = await run.check("whole-again", epic.tip, commands);
+}
+
+export function failureOf({ name, proof }: Epic): string[] {
+  return proof?.failure ? [`A check failed: ${proof.failure.command}, on ${name} as a whole`] : [];
 }

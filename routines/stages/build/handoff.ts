@@ -1,12 +1,18 @@
 // Build's handoff. The runner writes it from the records, so no agent's claim is in it.
-import { shortCommit } from "../../../src/index.ts";
+import { type Block, list, shortCommit } from "../../../src/index.ts";
+import { join } from "../../shared/prompts.ts";
 import { withoutCitations } from "../checks/sources.ts";
-import { bullets, compose } from "../prompt.ts";
+import { bullets } from "../prompt.ts";
+import type { Commit } from "./builder.ts";
 import type { Epic } from "./epic.ts";
 import { describeVerdict } from "./review.ts";
 import type { Landed } from "./story.ts";
 
-export function storyLine({ story, commit, verdict }: Landed): string {
+export function storyBlocks({ title, landed }: Epic): Block[] {
+  return list(`Built: ${title}`, landed.map(storyLine));
+}
+
+function storyLine({ story, commit, verdict }: Landed): string {
   return `${story.id} ${story.title}: ${shortCommit(commit)}, ${describeVerdict(verdict)}`;
 }
 
@@ -18,11 +24,17 @@ export function plain(text: string): string {
 export function handoffFile(
   parts: Record<"Findings" | "Decisions" | "Unknowns", string[]> & Record<string, string[]>,
 ): string {
-  return `${compose("# Build", ...Object.entries(parts).map(([title, items]) => `## ${title}\n\n${bullets(items) || "None."}`))}\n`;
+  return `${join("# Build", ...Object.entries(parts).map(([title, items]) => `## ${title}\n\n${bullets(items) || "None."}`))}\n`;
 }
 
 /** `planned` are the stories that have a file in `storyFolder`. */
-export function handoffOf(epics: Epic[], doubts: string[], storyFolder: string, planned: string[]): string {
+export function handoffOf(
+  start: Commit,
+  epics: Epic[],
+  doubts: string[],
+  storyFolder: string,
+  planned: string[],
+): string {
   const landed = epics.flatMap((epic) => epic.landed);
   const isPlanned = ({ story }: Landed): boolean => planned.includes(story.id);
   return handoffFile({
@@ -31,7 +43,7 @@ export function handoffOf(epics: Epic[], doubts: string[], storyFolder: string, 
       .map(
         (each) => `${plain(storyLine(each))}, on ${each.branch} [src: ${storyFolder}/stories/${each.story.id}.md:1]`,
       ),
-    Branches: epics.map(({ name, tip }) => `${name} is at ${tip.commit}`),
+    Branches: epics.map(({ name, tip }) => `${name}: \`git diff ${start.commit} ${tip.commit}\``),
     Checks: epics
       .flatMap(({ proof }) => proof?.checks ?? [])
       .map(({ command, exitCode, commit }) => plain(`\`${command}\` exit ${exitCode} on ${shortCommit(commit)}`)),

@@ -1,8 +1,9 @@
 import { stringify } from "yaml";
 import { type Run, z } from "../../../src/index.ts";
+import { join } from "../../shared/prompts.ts";
 import type { Plan } from "../checks/plan.ts";
 import type { Story } from "../data.ts";
-import { compose, contextOf } from "../prompt.ts";
+import { contextOf } from "../prompt.ts";
 import { text } from "../schema.ts";
 import { voiceOf } from "../voice.ts";
 import type { Slot, Work } from "../work.ts";
@@ -21,7 +22,7 @@ const answer = z.object({
 export async function impliedPlan(run: Run, work: Work, slot: Slot): Promise<Plan> {
   const { answer: written } = await run.agent("story", {
     role: "read-only",
-    prompt: compose(
+    prompt: join(
       "# Write the one story",
       "This scope has no plan, so the whole work is one story for one builder. Find the files that must change and the commands that would show it done, using only commands that this repository really has. Add nothing to what was signed.",
       contextOf(work, slot),

@@ -9,8 +9,9 @@ import {
   type Run,
   z,
 } from "../../../src/index.ts";
+import { join, section } from "../../shared/prompts.ts";
 import { gate } from "../gate.ts";
-import { compose, contextOf, quote, section } from "../prompt.ts";
+import { contextOf, quote } from "../prompt.ts";
 import { tell } from "../report.ts";
 import { text } from "../schema.ts";
 import { voiceOf } from "../voice.ts";
@@ -63,7 +64,7 @@ export async function prototypeStage(stageRun: Run, work: Work, slot: Slot): Pro
   for (let round = 1; !slot.signed; round += 1) {
     const run = stageRun.scope(String(round));
     const last = quote(Object.fromEntries(variants.map(({ name, html }, index) => [`${index + 1}: ${name}`, html])));
-    const prompt = compose(
+    const prompt = join(
       PROMPT,
       contextOf(work, slot),
       section("The last round", last),

@@ -1,12 +1,13 @@
-import type { Run } from "../../../src/index.ts";
+import { type Run, shortCommit } from "../../../src/index.ts";
 import { reviewed } from "../../shared/answers.ts";
 import type { Brief, Review } from "../../shared/brief.ts";
 import { Crew } from "../../shared/crew.ts";
 import { contextOf, reviewerPart } from "../../shared/prompts.ts";
+import type { Checked, Commit } from "./builder.ts";
 
 interface Merge {
-  before: { commit: string };
-  after: { commit: string };
+  before: Commit;
+  after: Checked;
   /** The builder's own account. */
   said: string;
 }
@@ -17,12 +18,21 @@ export async function review(run: Run, brief: Brief, { before, after, said }: Me
   const crew = new Crew(run, brief, contextOf(brief, brief.checks ?? []));
   const { answer, ...voice } = await crew.call("agent", {
     role: "read-only",
-    from: after,
-    prompt: reviewerPart(said, patch),
+    from: { commit: after.commit },
+    prompt: reviewerPart(said, patch, describeChecks(after)),
     answer: reviewed,
   });
   const { verdict, summary, findings } = answer;
   return { approved: verdict === "approve", summary, findings, model: voice.model, effort: voice.effort };
+}
+
+/** A check counts only for the commit that it ran on, and the owner may have accepted one that failed. */
+function describeChecks({ commit, proof }: Checked): string {
+  if (!proof) return "No check has run on it.";
+  const result = proof.failure ? `\`${proof.failure.command}\` failed` : "The runner's checks passed";
+  return proof.commit === commit
+    ? `${result} on it.`
+    : `${result} on ${shortCommit(proof.commit)}, before the merge into the epic. No check has run on the merge, ${shortCommit(commit)}, which is what you have: look also at how the story meets what was already there.`;
 }
 
 export function describeVerdict({ approved, model, effort }: Review): string {

@@ -16,7 +16,7 @@ const frontMatter = z.strictObject({
   depends_on: oneOrMany(id)
     .nullish()
     .transform((ids) => ids ?? []),
-  paths: some(text),
+  paths: some(text.refine((path) => !path.includes(", "), "holds a comma: put a list in [brackets]")),
   done: some(text),
   stakes: stakes.optional(),
 });
@@ -43,7 +43,7 @@ export function readPlan(files: Texts): { plan?: Plan; faults: string[] } {
       return { value: validate(schema, value ?? {}, locate, ""), locate };
     } catch (error) {
       if (!(error instanceof BadInput)) throw error;
-      faults.push(...error.message.split("\n"));
+      faults.push(...[error.message, error.remedy].filter(Boolean).join(". ").split("\n"));
       return undefined;
     }
   }

@@ -4,6 +4,7 @@ import { clip, decodeText, type Snapshot, type Texts } from "../../../src/index.
 import { itemsUnder, proseOf } from "./markdown.ts";
 
 const MOST_COMMANDS = 10;
+const MOST_URLS = 20;
 /** A command is in backticks, and a path may hold one level of brackets, as in `app/[id]/page.tsx`. */
 const CITATION = /\[src:(?:((?:`[^`]{0,500}`|\[[^[\]`]{0,100}\]|[^[\]`]){1,600})\])?/g;
 
@@ -28,6 +29,10 @@ export interface Ground {
   /** The stages' own files, such as `01-what/intent.md`. */
   documents: Texts;
   answers: string[];
+  /** The goal, the answers and the like. */
+  ownersWords: string[];
+  /** The repository's lines that hold a text. */
+  search(text: string): Promise<string[]>;
   /** What each command gave when the runner ran it. */
   exitCodes: Map<string, number | undefined>;
 }
@@ -74,6 +79,10 @@ export function withoutCitations(text: string): string {
   return text.replace(CITATION, "").trim();
 }
 
+export function urlsIn(citations: Citation[]): string[] {
+  return [...new Set(citations.flatMap(({ source }) => (source.kind === "url" ? [source.url] : [])))];
+}
+
 export function commandsIn(citations: Citation[]): string[] {
   return [...new Set(citations.flatMap(({ source }) => (source.kind === "command" ? [source.command] : [])))].slice(
     0,
@@ -82,9 +91,13 @@ export function commandsIn(citations: Citation[]): string[] {
 }
 
 export async function sourceFaults(files: Texts, ground: Ground): Promise<string[]> {
+  const citations = citationsIn(files);
+  const isGiven = new Map<string, boolean>();
+  for (const url of urlsIn(citations).slice(0, MOST_URLS))
+    isGiven.set(url, gives(ground.ownersWords, url) || gives(await ground.search(url), url));
   const faults = await Promise.all(
-    citationsIn(files).map(async ({ place, text, source }) => {
-      const cause = await whyNot(source, ground);
+    citations.map(async ({ place, text, source }) => {
+      const cause = await whyNot(source, ground, isGiven);
       return cause ? [`${place}: [src: ${clip(text, 100)}] does not resolve: ${cause}`] : [];
     }),
   );
@@ -103,16 +116,26 @@ function handoffFaults(handoff: string | undefined): string[] {
   ];
 }
 
+/** The whole address, and not the start of a longer one. */
+function gives(texts: string[], url: string): boolean {
+  const goesOn = (rest: string): boolean => /^\/?[.,;:!?]*[\w%=&~+@-]/.test(rest);
+  return texts.some((text) => !text.split(url).slice(1).every(goesOn));
+}
+
 async function whyNot(
   source: Source,
   { snapshot, documents, answers, exitCodes }: Ground,
+  isGiven: Map<string, boolean>,
 ): Promise<string | undefined> {
   switch (source.kind) {
     case "unreadable":
       return "a source is path:line, a URL, answer:ID, `command` exit N, or absent:path";
     // Fetching an address that an agent chose would give it a way out of the sandbox.
     case "url":
-      return undefined;
+      if (!isGiven.has(source.url)) return `a stage may cite ${MOST_URLS} addresses at most`;
+      return isGiven.get(source.url)
+        ? undefined
+        : "neither the owner nor the repository gives that address, and the runner fetches none";
     case "answer":
       return answers.includes(source.id) ? undefined : "no answer has that id";
     case "absent":

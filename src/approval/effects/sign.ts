@@ -2,6 +2,7 @@ import * as z from "zod";
 import { digest } from "../../base/digest.ts";
 import { readTextFolder } from "../../base/files.ts";
 import { commit } from "../../store/records/common.ts";
+import type { StoredEffect } from "../../store/records/proposal.ts";
 import { type EffectKind, Stale } from "./kind.ts";
 
 const schema = z.strictObject({
@@ -23,11 +24,20 @@ export const sign: EffectKind<z.infer<typeof schema>> = {
     `Sign ${title}: the files in ${folder}, digest ${digest(files).slice(0, 12)}; nothing leaves this machine.`,
   lookUp: async () => undefined,
   async precondition({ folder, files }) {
-    const now = readTextFolder(folder);
-    const edited = Object.keys({ ...files, ...now }).filter(
-      (name) => now[name] === undefined || digest(now[name]) !== files[name],
-    );
+    const now = digestsIn(folder);
+    const edited = Object.keys({ ...files, ...now }).filter((name) => now[name] !== files[name]);
     if (edited.length > 0) throw new Stale(`Edited since it was asked: ${edited.join(", ")}.`);
   },
   apply: async () => ({}),
 };
+
+function digestsIn(folder: string): Record<string, string> {
+  return Object.fromEntries(Object.entries(readTextFolder(folder)).map(([name, text]) => [name, digest(text)]));
+}
+
+/** The signature that would cover the files as they are now. Undefined unless this is one whose files were edited. */
+export function asEdited(effect: StoredEffect): StoredEffect | undefined {
+  const asked = schema.safeParse(effect).data;
+  const now = asked && { ...asked, files: digestsIn(asked.folder) };
+  return now && digest(now) !== digest(asked) ? now : undefined;
+}

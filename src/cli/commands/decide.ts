@@ -1,15 +1,15 @@
 // approve, reject, revise and answer.
 import { Refused } from "../../approval/decide.ts";
 import { BadInput, Problem } from "../../base/problem.ts";
-import { decideHere } from "../../schedule/decide-here.ts";
 import { type Decision, isBookkeeping, type Proposal } from "../../store/records/proposal.ts";
 import type { RunStore } from "../../store/run.ts";
 import { openContext } from "../context.ts";
 import { afterDecision } from "../deciding.ts";
-import { drive, follow, printRun } from "../follow.ts";
+import { drive, printRun } from "../follow.ts";
 import { findRun } from "../home.ts";
 import { makeLoop } from "../loop.ts";
-import { type Flags, say } from "../output.ts";
+import type { Flags } from "../output.ts";
+import { decideAtTerminal } from "../signing.ts";
 
 interface DecideFlags extends Flags {
   verdict: Decision["verdict"];
@@ -21,11 +21,11 @@ interface DecideFlags extends Flags {
 export async function main(flags: DecideFlags, part: string, words: string[] = []): Promise<void> {
   const context = openContext(flags);
   const run = findRun(context.home, part);
-  const proposal = choose(run, flags.proposal);
+  let proposal = choose(run, flags.proposal);
   const note = [...words, ...(flags.without ? ["without", flags.without.join(", ")] : [])].join(" ").trim();
   const loop = makeLoop(context, { attended: true });
   try {
-    await decideHere(context, run, proposal, {
+    proposal = await decideAtTerminal(loop, run, proposal, {
       verdict: flags.verdict,
       note: note || undefined,
       through: flags.throughMerge,
@@ -37,13 +37,6 @@ export async function main(flags: DecideFlags, part: string, words: string[] = [
     throw error;
   }
   await drive(loop, run);
-  const [decided, next] = run.proposals.read().slice(-2);
-  if (decided?.name === proposal.name && decided.status === "stale" && next?.effect.kind === "sign") {
-    say(
-      `${decided.reason} Nothing is signed yet: the files were checked again, and a second approve signs them as they are now.`,
-    );
-    return follow(flags, loop, run);
-  }
   const { proposals } = printRun(flags, run, afterDecision(proposal));
   if (proposals.some(({ name, status }) => name === proposal.name && status === "stale")) process.exitCode = 1;
 }

@@ -54,7 +54,7 @@ export async function main(flags: Flags): Promise<void> {
     runBlocks(records, { whole: true }).slice(0, records.status === "failed" ? undefined : -1),
   );
   const [proposal] = proposals;
-  if (proposal && canPrompt(flags) && (await askInTerminal(context, run, proposal))) {
+  if (proposal && canPrompt(flags) && (await askInTerminal(loop, run, proposal))) {
     await drive(loop, run);
     printRun(flags, run, afterDecision(proposal));
   }

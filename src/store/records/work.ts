@@ -9,7 +9,8 @@ const step = z.object({
   /** Absent while the step is in flight, and after a kill. */
   endedAt: moment.optional(),
   result: z.unknown().optional(),
-  error: fault.extend({ isBadInput: z.boolean() }).optional(),
+  /** `overspent` is the dollars used by an agent's call that ran out of its own budget. */
+  error: fault.extend({ isBadInput: z.boolean(), overspent: z.number().optional() }).optional(),
 });
 
 const check = z.object({

@@ -2,12 +2,8 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { until } from "../../support/index.ts";
-import { stagesWorld, usualRules, writes } from "./script.ts";
+import { pendingOf, quick, stagesBed, stagesWorld, usualRules, writes } from "./script.ts";
 
-const QUICK = {
-  ".sereno/workflows/quick.yml":
-    "description: Quick\norder: [plan, build]\ngates: {plan: auto, build: auto}\nbudget: 9\n",
-};
 const REFUSE = { verdict: "refuse", findings: ["src/S1.js:1 loses old notes"] };
 
 test("a feature of three waves survives a kill in each stage, and pays for nothing finished twice", async () => {
@@ -75,15 +71,16 @@ test("a feature of three waves survives a kill in each stage, and pays for nothi
   const replay = (await w.json("replay", id)).map(({ text }) => text).join("\n");
   expect(replay).toContain("S1 was approved by its reviewer (large, max effort)");
   expect(replay).toContain("S2 was approved by its reviewer (middle, high effort)");
-  expect(
-    w.agent
-      .calls()
-      .filter(({ part }) => part === "reviewer")
-      .map(({ role }) => role),
-  ).toEqual(Array(4).fill("read-only"));
+  const reviews = w.agent.calls().filter(({ part }) => part === "reviewer");
+  expect(reviews.map(({ role }) => role)).toEqual(Array(4).fill("read-only"));
+  const [, checked, merged] = /checks passed on (\w+), before the merge.* No check has run on the merge, (\w+)/.exec(
+    reviews[1].prompt,
+  );
+  const ranOn = (commit) => built.checks.some((check) => check.commit.startsWith(commit));
+  expect([ranOn(checked), ranOn(merged)]).toEqual([true, false]);
 });
 
-test("a merge conflict and a refusal each end in a fix, and a moved base is caught up with", async () => {
+test("a merge conflict and a refusal each end in a fix, a moved base is caught up with, and a taken branch is asked about", async () => {
   const both = { paths: ["src/**"] };
   const w = await stagesWorld(
     [
@@ -96,14 +93,20 @@ test("a merge conflict and a refusal each end in a fix, and a moved base is caug
         { id: "S2", ...both },
       ]),
     ],
-    { files: QUICK },
+    { files: quick() },
   );
   let run = await w.start("priority", "quick", "--parallel", "1");
   const { branch } = w.pendingOf(run).effect;
   const base = await w.commit({ "src/shared.js": "the owner's\n" });
   run = await w.json("approve", run.id);
   expect(run.proposals.slice(-2).map(({ status }) => status)).toEqual(["stale", "pending"]);
-  expect((await w.agree(run)).status).toBe("done");
+  await w.git("branch", branch);
+  run = await w.json("approve", run.id);
+  expect(w.pendingOf(run).description).toContain(
+    `${branch} was approved, but could not be made. A branch named ${branch} already exists`,
+  );
+  await w.git("branch", "--delete", branch);
+  expect((await w.agree(await w.json("answer", run.id, "again"))).status).toBe("done");
 
   expect(await w.git("show", `${branch}:src/S1.js`, `${branch}:src/shared.js`)).toBe("// mended\nboth");
   expect((await w.git("log", "--no-merges", "--format=%s", `main..${branch}`)).split("\n").sort()).toEqual([
@@ -126,7 +129,7 @@ test("a merge conflict and a refusal each end in a fix, and a moved base is caug
 });
 
 test("a refusal and a conflict that the agents cannot settle each end in a clear question", async () => {
-  const w = await stagesWorld(
+  const bed = await stagesBed(
     [
       { step: /S1\/review/, part: "reviewer", answer: REFUSE },
       { when: "keep both lines", write: { "shared.txt": "both\n" } },
@@ -134,26 +137,25 @@ test("a refusal and a conflict that the agents cannot settle each end in a clear
       { part: "worker", when: /Story (S\d):/, write: { "src/$1.js": "// $1\n", "shared.txt": "$1\n" } },
       ...usualRules([{ id: "S1" }, { id: "S2" }]),
     ],
-    { files: QUICK },
+    { files: quick() },
   );
-  let run = await w.start("priority", "quick");
-  expect(w.pendingOf(run).description).toMatch(
+  let run = await bed.start("quick");
+  expect(pendingOf(run).description).toMatch(
     /^Story S1 \(Add S1\) is stuck. The reviewer refused it:\n- src\/S1.js:1 loses old notes\n.*"accept"/,
   );
-  run = await w.json("answer", run.id, "accept");
-  expect(w.pendingOf(run).description).toMatch(/^Story S2 .* conflicts.*shared.txt/s);
-  expect(w.pendingOf(run).description).not.toContain("accept");
-  run = await w.json("answer", run.id, "keep both lines");
-  expect(run.report.blocks.find(({ title }) => title === "Why it was not signed automatically").items).toEqual([
+  run = await bed.reply(run, { answer: "accept" });
+  expect(pendingOf(run).description).toMatch(/^Story S2 .* conflicts.*shared.txt/s);
+  expect(pendingOf(run).description).not.toContain("accept");
+  run = await bed.reply(run, { answer: "keep both lines" });
+  expect(pendingOf(run).risk.slice(0, -1)).toEqual([
     expect.stringContaining("S1 was accepted over its reviewer's refusal"),
     "An undeclared path changed: shared.txt",
   ]);
-  await w.agree(run);
-  expect(await w.git("show", `${(await w.branches())[0]}:shared.txt`)).toBe("both");
+  expect((await bed.agree(run)).diff).toMatch(/b\/shared.txt\n@@.*\n\+both\n/);
 });
 
 test("independent epics get a branch each, an epic that fails as a whole is mended, and revise reaches the code", async () => {
-  const w = await stagesWorld(
+  const bed = await stagesBed(
     [
       { part: "worker", when: "Make the stories work together", write: { "src/glue.js": "" } },
       { part: "worker", when: /"Epic E2".*rename it/s, write: { "src/S3.js": "// renamed\n" } },
@@ -164,18 +166,19 @@ test("independent epics get a branch each, an epic that fails as a whole is mend
         { id: "S3", epic: "E2" },
       ]),
     ],
-    { files: QUICK },
+    { files: quick() },
   );
-  const run = await w.start("priority", "quick");
-  expect((await w.agree(await w.json("revise", run.id, "rename it"))).status).toBe("done");
-  const [one, two] = await w.branches();
-  expect([one, two]).toEqual([`epic/${run.id}-E1`, `epic/${run.id}-E2`]);
-  expect(await w.git("diff", "--name-only", "main", one)).toBe("src/S1.js\nsrc/S2.js\nsrc/glue.js");
-  expect(await w.git("show", `${two}:src/S3.js`)).toBe("// renamed");
+  const run = await bed.start("quick");
+  const revised = await bed.reply(run, { revise: "rename it" });
+  const first = await bed.reply(revised, "approve");
+  expect(first.diff.match(/(?<=^diff --git a\/)\S+/gm)).toEqual(["src/S1.js", "src/S2.js", "src/glue.js"]);
+  const done = await bed.agree(first);
+  expect(done.diff).toMatch(/b\/src\/S3.js\n@@.*\n\+\/\/ renamed/);
+  expect([done.status, ...done.branches]).toEqual(["done", `epic/${run.id}-E1`, `epic/${run.id}-E2`]);
 });
 
 test("a project's own stage feeds Build, and a story that is not done goes back to its builder, then to the owner", async () => {
-  const w = await stagesWorld(
+  const bed = await stagesBed(
     [
       writes(/^audit\//, { "audit.md": "Mind the old files.\n" }),
       { part: "worker", write: { "wrong.js": "" } },
@@ -190,14 +193,77 @@ test("a project's own stage feeds Build, and a story that is not done goes back 
       },
     },
   );
-  const run = await w.start("priority", "ours");
-  const builders = w.agent.calls().filter(({ part }) => part === "worker");
+  let run = await bed.start("ours");
+  const builders = bed.agent.calls().filter(({ part }) => part === "worker");
   expect(builders.map(({ prompt }) => prompt)).toEqual(Array(3).fill(expect.stringContaining("Mind the old files.")));
-  expect(w.pendingOf(run).description).toMatch(/^Story S1 .* test -f src\/S1.js still fails/);
-  await w.json("answer", run.id, "stop");
-  expect((await w.work("status")).stages).toMatchObject([
+  expect(pendingOf(run).description).toMatch(/^Story S1 .* test -f src\/S1.js still fails/);
+
+  run = await bed.reply(run, { answer: "accept" });
+  const { prompt } = bed.agent.calls().find(({ part }) => part === "reviewer");
+  expect(prompt).toContain("`test -f src/S1.js` failed on");
+  expect(prompt).not.toMatch(/checks (have )?passed/);
+  expect(pendingOf(run).risk).toContain("S1 was accepted although test -f src/S1.js failed.");
+  run = await bed.reply(await bed.reply(run, "approve"), "reject");
+  expect(run.report.data.stages).toMatchObject([
     { name: "audit", status: "done" },
-    { name: "build", status: "stopped" },
+    { name: "build", status: "stopped", note: `stopped, because epic/${run.id}-E1 was rejected` },
   ]);
-  expect(await w.branches()).toEqual([]);
+  expect(run.branches).toEqual([]);
+});
+
+test("a builder's question names its story, and the answer reaches it and every later agent", async () => {
+  const asks = { step: /S1\/work/, part: "worker", times: 1, answer: { question: "Which levels?" } };
+  const bed = await stagesBed([asks, ...usualRules()], { files: quick() });
+  const asked = await bed.start("quick");
+  expect(pendingOf(asked).description).toBe("The builder of story S1 (Add S1) asks: Which levels?");
+  const run = await bed.reply(asked, { answer: "low and high" });
+  expect(bed.agent.calls().slice(-2)).toMatchObject(
+    ["worker", "reviewer"].map((part) => ({ part, prompt: expect.stringContaining("low and high") })),
+  );
+  expect(run.report.data.answers).toMatchObject([{ question: "Which levels?", answer: "low and high" }]);
+});
+
+test("stories built at once share what is left, and one that runs out goes on from its edits", async () => {
+  const noteBudget = (id) => `echo $SERENO_BUDGET >> src/${id}.js`;
+  const bed = await stagesBed(
+    [
+      // Its answer is refused, and no money is left for another try.
+      { step: /S1\/work/, times: 1, run: noteBudget("S1"), print: "?", cost: 2 },
+      { step: /S1\/work/, times: 1, run: noteBudget("S1"), print: "?", cost: 1.5 },
+      { step: /S1\/work/, run: noteBudget("S1"), cost: 1 },
+      { step: /S2\/work/, run: noteBudget("S2"), cost: 0.5 },
+      ...usualRules([{ id: "S1" }, { id: "S2" }]).map((rule) => ({ ...rule, cost: 0 })),
+    ],
+    { files: quick("budget: 4") },
+  );
+  const asked = await bed.start("quick");
+  expect(pendingOf(asked).description).toContain("The budget is used up at $4.00");
+  const run = await bed.reply(asked, { answer: "10" });
+  expect(run.diff).toMatch(/src\/S1.js\n.*\n\+2\n\+1.5\n\+6\n.*src\/S2.js\n.*\n\+2$/ms);
+  expect(JSON.stringify(run.report.blocks)).toContain("$5.02 of $10.00");
+});
+
+test("parallel and the reviewer come from the stage, then the workflow, then the command line", async () => {
+  const stories = [{ id: "S1", stakes: "money" }, { id: "S2" }, { id: "S3", stakes: "data" }];
+  const holding = stories.map(({ id }) => ({ step: `${id}/work`, hold: "all", write: { [`src/${id}.js`]: "" } }));
+  const w = await stagesWorld([...holding, ...usualRules(stories)], {
+    files: {
+      ".sereno/stages/build/stage.yml":
+        "parallel: 1\nreviewer: {model: small, effort: low}\nreviewer_by_stakes: {money: {model: large}}\n",
+      ...quick("budget: 9\nparallel: 3\nreviewer: {effort: medium}\nreviewer_by_stakes: {data: {effort: max}}"),
+      ".sereno/workflows/plain.yml": "description: Plain\norder: [plan, build]\ngates: {plan: auto}\nbudget: 9\n",
+    },
+  });
+  const replayOf = async ({ id }) => (await w.json("replay", id)).map(({ text }) => text).join("\n");
+  const verdictsIn = (replay) =>
+    [...replay.matchAll(/S\d was approved by its reviewer \((.*) effort\)/g)].map(([, by]) => by);
+
+  const started = w.start("three", "quick");
+  await until(() => w.agent.calls().filter(({ part }) => part === "worker").length === 3);
+  w.agent.release("all");
+  expect(verdictsIn(await replayOf(await started))).toEqual(["large, medium", "small, medium", "small, max"]);
+
+  const replay = await replayOf(await w.start("one", "plain", "--model", "middle", "--effort", "xhigh"));
+  expect(verdictsIn(replay)).toEqual(Array(3).fill("middle, xhigh"));
+  expect(replay.indexOf("wave-1/S2/")).toBeGreaterThan(replay.indexOf("test -f src/S1.js exit 0"));
 });

@@ -15,6 +15,8 @@ const ground = {
   },
   documents: { "01-what/intent.md": "one\n" },
   answers: ["abc123"],
+  ownersWords: ["At https://example.org:8080/, or https://example.org/a.html"],
+  search: async () => [],
   exitCodes: new Map([["[ -f a ] || grep -q 'x]' b", 1]]),
 };
 
@@ -24,6 +26,7 @@ test.each([
   ["app/[id]/page.tsx:1", undefined],
   ["01-what/intent.md:1", undefined],
   ["https://example.org:8080", undefined],
+  ["https://example.org/a", "neither the owner nor"],
   ["answer:abc123", undefined],
   ["absent:src/b", undefined],
   ["`[ -f a ] || grep -q 'x]' b` exit 1", undefined],
@@ -53,6 +56,22 @@ test("a handoff has its headings, and a source for each finding", async () => {
     'handoff.md:1: it has no "## Unknowns"',
     "handoff.md:4: this finding has no source",
     "handoff.md:6: this finding has no source",
+  ]);
+});
+
+test("a handoff is read as Markdown, however it was typed", async () => {
+  const handoff =
+    "Findings\n---\n-\u00a0One [src: src/a.js:1]\n-\u00a0Bare\n\n## Decisions: ##\n\n\t[src: gone.js:1]\n## **Unknowns**";
+  expect(await sourceFaults({ "handoff.md": handoff }, ground)).toEqual([
+    "handoff.md:4: this finding has no source",
+    expect.stringMatching(/^handoff.md:8: .*no such file/),
+  ]);
+});
+
+test("the repository is searched for twenty addresses at most", async () => {
+  const cites = Array.from({ length: 21 }, (_, index) => `[src: https://example.org/${index}]`);
+  expect(await sourceFaults({ "a.md": cites.join("\n") }, { ...ground, search: async (url) => [url] })).toEqual([
+    expect.stringMatching(/^a.md:21: .*20 addresses at most/),
   ]);
 });
 
@@ -103,6 +122,24 @@ test("a plan's faults are named by file and line", () => {
     "waves.yml:1: S2 is in no wave",
     "budget.yml:1: S2 has no budget",
   ]);
+});
+
+test.each([
+  ["waves.yml", "", "waves.yml:1: waves is missing"],
+  ["waves.yml", "```yaml\nwaves: [[S1]]\n```", /^waves.yml:1: .*Markdown fence/],
+  ["waves.yml", "waves:\n- S1, S2", "waves.yml:2: there is no stories/S1, S2.md"],
+  [
+    "stories/S1.md",
+    "---\ntitle: A\nepic: E1\npaths: a.js, b.js\ndone: x\n---",
+    "stories/S1.md:4: paths.0 holds a comma",
+  ],
+  [
+    "stories/S1.md",
+    "---\ntitle: A\nepic: E1\npaths: a\ndone: x\ndepends-on: []\n---",
+    /^stories\/S1.md:6: .*mean "depends_on"/,
+  ],
+])("an owner's slip in %s is named by line", (name, text, fault) => {
+  expect(readPlan({ ...planFiles([{ id: "S1" }]), [name]: text }).faults[0]).toMatch(fault);
 });
 
 test("a plan passes exactly when every dependency is in an earlier wave", () => {

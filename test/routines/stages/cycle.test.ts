@@ -1,14 +1,17 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { digest } from "../../../src/base/digest.ts";
+import { toMarkdown } from "../../../src/index.ts";
 import { APPROVER, DAY, until, write } from "../../support/index.ts";
+import { startPage, visit } from "../../web/site.ts";
 import { planFiles } from "./plans.ts";
-import { HOW, handoff, stagesWorld, usualRules, WHAT, writes } from "./script.ts";
+import { HOW, handoff, pendingOf, stagesBed, stagesWorld, usualRules, WHAT, writes } from "./script.ts";
 
 const statuses = ({ stages }) => stages.map(({ status }) => status).join(" ");
 const LEVELS = { question: "Which levels are there?", why: "Two or three." };
 
-test("one stage at a time: a recommendation, an interview, a revision, an edit, and no question twice", async () => {
+test("one stage at a time: a recommendation, an interview, a revision, an edit, and starting over with no question twice", async () => {
   const w = await stagesWorld(
     [
       { step: "recommend", answer: { scope: "bugfix", reason: "It is small." } },
@@ -41,13 +44,25 @@ test("one stage at a time: a recommendation, an interview, a revision, an edit, 
   await w.json("revise", run.id, "mention old files");
   expect(w.agent.calls().at(-1).prompt).toMatch(/low and high.*An edit before revising.*mention old files/s);
 
-  write(join(folder, "intent.md"), "\ufeffThe owner's own words.\r\n");
+  write(join(folder, "intent.md"), Buffer.alloc(2 ** 20 + 1, "a"));
+  expect((await w.sereno("approve", run.id)).stderr).toContain("intent.md is larger than the limit of 1 MiB");
+
+  write(join(folder, "intent.md"), "It is new [src: src/nothing.js:1]\n");
+  expect(await w.sereno("approve", run.id)).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining("Nothing is signed yet"),
+    stdout: expect.stringContaining("A check failed: intent.md:1"),
+  });
+
+  const words = "As agreed [src: https://example.org/minutes]\nThe owner's own words.\n";
+  write(join(folder, "intent.md"), `\ufeff${words.replace("\n", "\r").replace("\n", "\r\n")}`);
   write(join(folder, ".intent.md.swp"), "an editor's");
-  const first = await w.sereno("approve", run.id);
-  expect(first.stderr).toContain("Edited since it was asked: intent.md. Nothing is signed yet");
-  run = await w.work("next");
-  expect(run.proposals.slice(-2).map(({ status }) => status)).toEqual(["stale", "pending"]);
   expect((await w.sereno("approve", run.id)).stdout).toContain("sereno work next priority");
+  expect((await w.work("status")).proposals.slice(-3)).toMatchObject([
+    { status: "stale" },
+    { status: "stale" },
+    { status: "applied", decision: { by: "owner", via: "cli" }, effect: { files: { "intent.md": digest(words) } } },
+  ]);
   await w.sereno("tick");
   expect(statuses(await w.work("status"))).toBe("done pending pending pending pending");
 
@@ -59,16 +74,18 @@ test("one stage at a time: a recommendation, an interview, a revision, an edit, 
     prompt: expect.stringMatching(/Our own way to design.*The owner's own words\.\n/s),
   });
 
-  const later = await w.start("colours", "feature");
+  await w.work("new", "priority", "--scope", "bugfix", "--again");
+  const later = await w.work("auto", "priority");
+  expect([later.id === run.id, later.report.data.scope]).toEqual([false, "bugfix"]);
   expect(w.pendingOf(later).effect.kind).toBe("sign");
   expect(w.agent.calls().at(-1).prompt).toContain("low and high");
   await w.json("reject", later.id);
-  expect(statuses(await w.work("status", "colours"))).toBe("stopped pending pending pending pending");
+  expect(statuses(await w.work("status"))).toBe("stopped pending pending pending pending");
 });
 
 test("an automatic gate asks, and says why; a spent budget and a cycle become questions", async () => {
   const cycle = planFiles([{ id: "S1", depends_on: ["S1"] }]);
-  const w = await stagesWorld(
+  const bed = await stagesBed(
     [
       {
         ...writes(
@@ -83,10 +100,10 @@ test("an automatic gate asks, and says why; a spent budget and a cycle become qu
     ],
     { files: { ".sereno/workflows/migration.yml": "budget: 4\n" } },
   );
-  let run = await w.start("move", "migration");
-  run = await w.json("answer", run.id, "skip");
-  expect(w.agent.calls().at(-1).prompt).toContain("it exited with 1 when the runner ran it");
-  expect(run.report.blocks.find(({ title }) => title === "Why it was not signed automatically").items).toEqual([
+  let run = await bed.start("migration");
+  run = await bed.reply(run, { answer: "skip" });
+  expect(bed.agent.calls().at(-1).prompt).toContain("it exited with 1 when the runner ran it");
+  expect(pendingOf(run).risk.slice(0, -1)).toEqual([
     expect.stringMatching(/^A check failed: handoff.md:2: /),
     `A question is open: ${LEVELS.question}`,
     "An undeclared path changed: extra.md",
@@ -94,32 +111,68 @@ test("an automatic gate asks, and says why; a spent budget and a cycle become qu
     expect.stringMatching(/^The work is over budget/),
   ]);
 
-  run = await w.json("approve", run.id);
-  expect(w.pendingOf(run).description).toContain("The budget is used up at $4.50");
-  expect(w.steps().at(-1)).toMatch(/^what/);
-  run = await w.json("answer", run.id, "$30");
-  expect(JSON.stringify(run.report.blocks)).toContain("the spending is unknown");
+  run = await bed.reply(run, "approve");
+  expect(pendingOf(run).description).toContain("The budget is used up at $4.50");
+  expect(bed.agent.calls().at(-1).step).toMatch(/^what/);
+  run = await bed.reply(run, { answer: "$30" });
+  expect(pendingOf(run).risk.join()).toContain("the spending is unknown");
 
-  run = await w.json("approve", run.id);
-  const { description } = w.pendingOf(run);
+  run = await bed.reply(run, "approve");
+  const { description } = pendingOf(run);
   expect(description).toContain("stories/S1.md:4: depends_on makes a cycle: S1 → S1");
   write(join(/in (\S+03-plan)/.exec(description)[1], "stories/S1.md"), planFiles([{ id: "S1" }])["stories/S1.md"]);
-  run = await w.json("answer", run.id, "done");
-  expect(w.pendingOf(run).effect).toMatchObject({ kind: "sign", title: "Plan" });
+  run = await bed.reply(run, { answer: "done" });
+  expect(pendingOf(run).effect).toMatchObject({ kind: "sign", title: "Plan" });
 });
 
-test("overnight, its questions and gates are on Slack, and wait out a weekend", async () => {
+test("overnight on Slack: a question waits out a weekend, a button signs only what it showed, and every view has the card", async () => {
   const w = await stagesWorld([writes(/^what\//, WHAT, [LEVELS]), ...usualRules()], { slack: true });
-  await w.start("choice", "spike");
+  const shown = (text) => until(() => w.slack.messages.find((message) => w.slack.textOf(message).includes(text)));
+  const { id } = await w.start("fix", "hotfix");
   w.travel(3 * DAY);
-  await w.slack.reply(w.slack.messages[0], APPROVER, "three");
+  await w.slack.reply(await shown(LEVELS.question), APPROVER, "three");
   await w.sereno("tick");
-  const gate = w.slack.messages[1];
-  expect(w.slack.textOf(gate)).toContain("Use a field.");
-  expect(w.slack.thread(gate).map(w.slack.textOf).join()).toContain("priority: low or high");
   await w.serve();
+
+  const gate = await shown("sign Build?");
+  expect(w.slack.thread(gate).map(w.slack.textOf).join()).toContain("test -f src/S1.js");
+  appendFileSync(join(w.pendingOf(await w.work("status")).effect.folder, "handoff.md"), "\nUnseen on Slack.\n");
   await w.slack.click(gate, "Approve", APPROVER);
-  await until(() => w.slack.messages.some((message) => w.slack.textOf(message).includes("every stage is done")));
+  const again = await shown("The files were checked again");
+  expect((await w.work("status")).proposals.slice(-2).map(({ status }) => status)).toEqual(["stale", "pending"]);
+  await until(() => w.slack.thread(again).map(w.slack.textOf).join().includes("Unseen on Slack."));
+  await w.slack.click(again, "Approve", APPROVER);
+  await w.slack.click(await shown("Create the local branch"), "Approve", APPROVER);
+
+  const card = "unobservable — it records nothing";
+  const watch = await shown("sign Watch?");
+  expect(w.slack.textOf(watch)).toContain(card);
+  await w.slack.click(watch, "Approve", APPROVER);
+  expect(w.slack.textOf(await shown("every stage is done"))).toContain(card);
+  const { stdout } = await w.sereno("work", "status");
+  expect(stdout).toContain(card);
+  expect(stdout).toContain("plan: implicit (scope skips Plan)");
+  expect(toMarkdown((await w.work("status")).report.blocks)).toContain(card);
+  const page = await visit((await startPage(w)).link);
+  expect((await page.get(`runs/${id}`)).text).toContain(card);
+});
+
+test("a URL resolves only if the owner or the repository gives it", async () => {
+  const cites = ["goal", "answer", "note", "docs", "doc", "invented"].map(
+    (name) => `[src: https://example.org/${name}]`,
+  );
+  const bed = await stagesBed([writes(/^what\//, { ...WHAT, "intent.md": cites.join("\n") }, [LEVELS])], {
+    files: { "docs/links.md": "See [the docs](https://example.org/docs).\n" },
+  });
+  let run = await bed.start("feature", { goal: "As in https://example.org/goal." });
+  run = await bed.reply(run, { answer: "https://example.org/answer says" });
+  run = await bed.reply(run, { revise: "Read <https://example.org/note>" });
+  expect(pendingOf(run).risk.slice(0, -1)).toEqual(
+    ["5: .*/doc]", "6: .*/invented]"].map((fault) =>
+      expect.stringMatching(`intent.md:${fault} does not resolve: neither`),
+    ),
+  );
+  expect(run.report.unknown).toContain("https://example.org/docs is cited, and was not opened.");
 });
 
 test("a bad stage file or scope is named, and the work starts once it is mended", async () => {

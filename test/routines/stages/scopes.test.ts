@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { stagesWorld, usualRules } from "./script.ts";
+import { stagesBed, stagesWorld, usualRules } from "./script.ts";
 
 const GATES = {
   feature: "HAHAH",
@@ -17,37 +17,59 @@ const GATES = {
   retro: "-----",
 };
 
-/** One scope gets the example's own packages and checks, in the sandbox. The others need no install. */
-function wholeExample() {
-  const write = {
-    "src/priority.js": 'export const priorityOf = (note) => note.priority ?? "normal";\n',
-    "test/priority.test.js": `import assert from "node:assert";
-      import { priorityOf } from "../src/priority.js";
-      assert.equal(priorityOf({}), "normal");\n`,
-  };
-  const story = { id: "S1", paths: Object.keys(write), done: ["node --test test/priority.test.js"] };
-  return stagesWorld([{ part: "worker", write }, ...usualRules([story])], { real: true, repo: { sandbox: "on" } });
-}
+const write = {
+  "src/priority.js": 'export const priorityOf = (note) => note.priority ?? "normal";\n',
+  "test/priority.test.js": `import assert from "node:assert";
+    import { priorityOf } from "../src/priority.js";
+    assert.equal(priorityOf({}), "normal");\n`,
+};
+const story = { paths: Object.keys(write), done: ["node test/priority.test.js"] };
+const RULES = [
+  { part: "worker", write },
+  { step: /^build\/story$/, answer: { title: "Add it", story: "Add it.", ...story } },
+  ...usualRules([{ id: "S1", ...story }]),
+];
 
-test.each(Object.entries(GATES))("the %s scope runs to its end, with gates %s", async (scope, gates) => {
-  const w = await (scope === "feature" ? wholeExample() : stagesWorld(usualRules()));
-  await w.agree(await w.start("priority", scope));
-
-  const { status, stages, proposals, checks } = await w.work("status");
-  expect(status).toBe("done");
+function expectEnd(scope, { status, report, proposals, checks }) {
+  const gates = GATES[scope];
+  expect(status, scope).toBe("done");
   const signer = (stage) =>
     proposals.find(({ name, effect }) => name.startsWith(`${stage}/`) && effect.kind === "sign")?.decision.via;
-  expect(stages.map(({ name }) => ({ cli: "H", policy: "A" })[signer(name)] ?? "-").join("")).toBe(gates);
-  expect(stages.map(({ status }) => status)).toEqual([...gates].map((gate) => (gate === "-" ? "skipped" : "done")));
-  expect(await w.branches()).toHaveLength(gates[3] === "-" ? 0 : 1);
+  const stages = ["what", "how", "plan", "build", "watch"];
+  expect(stages.map((name) => ({ cli: "H", policy: "A" })[signer(name)] ?? "-").join(""), scope).toBe(gates);
+  if (scope !== "retro")
+    expect(report.data.stages.map(({ status }) => status)).toEqual(
+      [...gates].map((gate) => (gate === "-" ? "skipped" : "done")),
+    );
 
-  if (scope === "feature") expect(checks).toContainEqual(expect.objectContaining({ command: "npm test", exitCode: 0 }));
-  if (scope === "spike") expect(proposals[1].effect.files).toHaveProperty(["decision-memo.md"]);
-  if (scope === "retro") expect(w.steps()).toEqual(["retro/retro"]);
-  if (scope === "hotfix") {
-    const { stdout } = await w.sereno("work", "status");
-    expect(stdout).toContain("plan: implicit (scope skips Plan)");
-    expect(stdout).toContain("unobservable — it records nothing");
-    expect(proposals[1].effect.files).toHaveProperty(["stories/S1.md"]);
+  const made = proposals.filter(({ effect, status }) => effect.kind === "create-branch" && status === "applied");
+  expect(made, scope).toHaveLength(gates[3] === "-" ? 0 : 1);
+  const passed = checks.filter(({ commit, exitCode }) => commit === made[0]?.effect.commit && exitCode === 0);
+  expect(
+    passed.map(({ command }) => command),
+    scope,
+  ).toEqual(gates[3] === "-" || scope === "prototype" ? [] : ["npm run lint", "npm test", ...story.done]);
+}
+
+test("a feature runs to its end on the example, from the command line and in the sandbox", async () => {
+  const w = await stagesWorld(RULES, { real: true, repo: { sandbox: "on" } });
+  expectEnd("feature", await w.agree(await w.start("priority", "feature")));
+  expect(await w.branches()).toHaveLength(1);
+});
+
+// A few scopes to a repository, so that they share its clone and its downloads.
+test.each([
+  ["bugfix", "integration", "refactor"],
+  ["migration", "performance", "security-patch"],
+  ["upgrade", "hotfix", "docs"],
+  ["prototype", "spike", "retro"],
+])("the scopes %s, %s and %s run to their ends on the example", async (...scopes) => {
+  const bed = await stagesBed(RULES, { real: true });
+  for (const scope of scopes) {
+    const run = await bed.agree(await bed.start(scope));
+    expectEnd(scope, run);
+    if (scope === "spike") expect(run.proposals[1].effect.files).toHaveProperty(["decision-memo.md"]);
+    if (scope === "retro") expect(run.agents.map(({ step }) => step)).toEqual(["retro/retro"]);
+    if (scope === "hotfix") expect(run.proposals[1].effect.files).toHaveProperty(["stories/S1.md"]);
   }
 });

@@ -1,7 +1,10 @@
 // What the scripted model writes at each stage, and a world with examples/task-notes in it.
 import { join } from "node:path";
 import { execa } from "execa";
+import { onTestFinished } from "vitest";
+import stages from "../../../routines/stages/index.ts";
 import { readTextFolder } from "../../../src/base/files.ts";
+import { openTestbed, type Reply, type TestbedSetup } from "../../../src/testing.ts";
 import { type Rule, scriptAgent } from "../../support/agent.ts";
 import { ROOT, type WorldOptions, world } from "../../support/index.ts";
 import { planFiles, type Sketch } from "./plans.ts";
@@ -46,15 +49,58 @@ export function usualRules(stories: Sketch[] = [{ id: "S1" }]): Rule[] {
   ];
 }
 
+/** A scope that is only Plan and Build, with both gates automatic. */
+export const quick = (more = "budget: 9") => ({
+  ".sereno/workflows/quick.yml": `description: Quick\norder: [plan, build]\ngates: {plan: auto, build: auto}\n${more}\n`,
+});
+
+export const pendingOf = (run) => run.proposals.find(({ status }) => status === "pending");
+
+function exampleFiles(real: boolean) {
+  const all = Object.entries(readTextFolder(join(ROOT, "examples", "task-notes")));
+  return Object.fromEntries(
+    all.filter(([path]) => !path.startsWith("node_modules/") && (real || !path.startsWith("package"))),
+  );
+}
+
+/** Says yes to all that it is asked, and picks the second variant of a prototype. */
+async function agree(from, reply) {
+  let run = from;
+  for (let asked = pendingOf(run); asked; asked = pendingOf(run)) {
+    if (asked.effect.kind === "answer" && !asked.name.includes("pick")) throw new Error(asked.description);
+    run = await reply(run, asked.effect.kind === "answer" ? { answer: "2" } : "approve");
+  }
+  return run;
+}
+
+/** The routine in this process, for what the command line adds nothing to. */
+export async function stagesBed(rules: Rule[], { real = false, files }: TestbedSetup & { real?: boolean } = {}) {
+  const agent = scriptAgent(rules);
+  const bed = await openTestbed({
+    files: { ...exampleFiles(real), ...files },
+    repo: real ? {} : { checks: ["test -f src/notes.js"] },
+    config: { agent: { ...agent.config, router: "off" } },
+  });
+  onTestFinished(bed.close);
+  let options = {};
+  const reply = (run, said: Reply) => bed.run(stages, { options, replies: { [pendingOf(run).name]: said } });
+  return {
+    agent,
+    reply,
+    start(scope: string, more = {}) {
+      options = { slug: scope, scope, goal: "Let a note have a priority", ...more };
+      return bed.run(stages, { options });
+    },
+    agree: (run) => agree(run, reply),
+  };
+}
+
 /** With `real`, the example's own packages are installed and its own checks run. */
 export async function stagesWorld(rules: Rule[], { real = false, ...options }: WorldOptions & { real?: boolean } = {}) {
-  const example = Object.entries(readTextFolder(join(ROOT, "examples", "task-notes"))).filter(
-    ([path]) => !path.startsWith("node_modules/") && (real || !path.startsWith("package")),
-  );
   const agent = scriptAgent(rules);
   const w = await world({
     ...options,
-    files: { ...Object.fromEntries(example), ...options.files },
+    files: { ...exampleFiles(real), ...options.files },
     repo: {
       routines: { review: { schedule: "manual" } },
       ...(!real && { checks: ["test -f src/notes.js"] }),
@@ -63,7 +109,6 @@ export async function stagesWorld(rules: Rule[], { real = false, ...options }: W
     config: { agent: agent.config },
   });
   if (real) w.env.npm_config_registry = (await execa("npm", ["config", "get", "registry"])).stdout;
-  const pendingOf = (run) => run.proposals.find(({ status }) => status === "pending");
   return {
     ...w,
     agent,
@@ -73,15 +118,8 @@ export async function stagesWorld(rules: Rule[], { real = false, ...options }: W
       await w.json("work", "new", slug, "--scope", scope, "--goal", "Let a note have a priority");
       return w.json("work", "auto", slug, ...flags);
     },
-    /** Says yes to all that it is asked. */
-    async agree(from) {
-      let run = from;
-      for (let asked = pendingOf(run); asked; asked = pendingOf(run)) {
-        if (asked.effect.kind === "answer" && !asked.name.includes("pick")) throw new Error(asked.description);
-        run = await (asked.effect.kind === "answer" ? w.json("answer", run.id, "2") : w.json("approve", run.id));
-      }
-      return run;
-    },
+    agree: (from) =>
+      agree(from, ({ id }, said) => (said === "approve" ? w.json("approve", id) : w.json("answer", id, said.answer))),
     steps: () => agent.calls().map(({ step }) => step),
   };
 }

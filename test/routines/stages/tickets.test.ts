@@ -3,25 +3,54 @@ import { stagesWorld, usualRules } from "./script.ts";
 
 const STORIES = [{ id: "S1" }, { id: "S2", wave: 2, depends_on: ["S1"] }];
 
-test("a signed plan becomes issues with their blockers, through one proposal, and Build is left to the queue", async () => {
-  const w = await stagesWorld(usualRules(STORIES), { github: true });
+const CREATE = "POST /repos/*/*/issues";
+const createdIn = (w) => w.github.requestsTo(CREATE).flatMap(({ args, status }) => (status === 201 ? [args] : []));
+
+test("a signed plan becomes issues with their blockers, none twice after a failure, and Build is left to the queue", async () => {
+  const w = await stagesWorld(usualRules(STORIES), {
+    github: true,
+    repo: { routines: { review: { schedule: "manual" }, queue: { schedule: "manual", labels: { ready: "go" } } } },
+  });
   await w.work("new", "priority", "--scope", "upgrade");
   await w.work("next");
   await w.work("next");
   const run = await w.work("tickets");
-  expect(w.github.requestsTo("POST /repos/*/*/issues")).toEqual([]);
-  await w.json("approve", run.id);
+  expect(createdIn(w)).toEqual([]);
+  w.github.faults.add({ on: CREATE, skip: 1, times: 1, fault: { status: 422, body: { message: "Not now" } } });
+  expect(await w.sereno("approve", run.id)).toMatchObject({
+    exitCode: 1,
+    stdout: expect.stringMatching(/Not now.*sereno\s+work\s+tickets\s+priority/s),
+  });
+  expect(createdIn(w)).toHaveLength(1);
 
-  const done = await w.work("tickets");
+  const done = await w.work("tickets", "--again");
   expect([done.status, done.stages[3].status, done.report.data.tickets]).toEqual(["done", "skipped", [1, 2]]);
-  expect(w.github.requestsTo("POST /repos/*/*/issues").map(({ args }) => args)).toMatchObject([
+  expect((await w.sereno("work", "tickets", "--again")).stderr).toContain("already proposed");
+  expect(createdIn(w)).toMatchObject([
     {
       title: "Add S1",
-      labels: ["ready-for-agent"],
+      labels: ["go"],
       body: expect.stringMatching(/Build S1.*test -f src\/S1.js.*A note can have a priority/s),
     },
-    { title: "Add S2", labels: ["ready-for-agent"], body: expect.stringContaining("Blocked by #1") },
+    { title: "Add S2", labels: ["go"], body: expect.stringContaining("Blocked by #1") },
   ]);
+});
+
+test("after the work is started over, tickets come from its new plan", async () => {
+  const w = await stagesWorld([], {
+    github: true,
+    files: {
+      ".sereno/workflows/only.yml": "description: Only a plan\norder: [plan]\ngates: {plan: auto}\nbudget: 9\n",
+    },
+  });
+  for (const id of ["S1", "S2"]) {
+    w.agent.script(usualRules([{ id }]));
+    await w.work("new", "priority", "--scope", "only", "--again");
+    await w.work("auto");
+    expect(w.pendingOf(await w.work("tickets")).effect.issues).toMatchObject([
+      { title: `Add ${id}`, labels: ["ready-for-agent"] },
+    ]);
+  }
 });
 
 test("a prototype: rounds on a draft that is never merged, a recorded choice, then tickets", async () => {
@@ -63,5 +92,5 @@ test("a prototype: rounds on a draft that is never merged, a recorded choice, th
   const tickets = await w.agree(await w.work("tickets", "screen"));
   expect(tickets.proposals).toMatchObject([{ status: "applied", effect: { kind: "create-issues" } }]);
   expect(w.agent.calls().at(-1).prompt).toContain("<p>dense</p>");
-  expect(w.github.requestsTo("POST /repos/*/*/issues")[0].args.body).toContain("variant 2 (dense)");
+  expect(createdIn(w)[0].body).toContain("variant 2 (dense)");
 });

@@ -1,0 +1,121 @@
+// A story's builder, and the owner's help when it is stuck.
+import { clip, type Proof, type Run } from "../../../src/index.ts";
+import { type Brief, type Built, build } from "../../shared/build.ts";
+import { join, section } from "../../shared/prompts.ts";
+import type { Story } from "../data.ts";
+import { idOf } from "../interview.ts";
+import { contextOf } from "../prompt.ts";
+import { voiceOf } from "../voice.ts";
+import { type Slot, Stopped, says, type Work } from "../work.ts";
+
+export type Commit = { commit: string };
+
+/** `proof` is the last check of this work, which may have run on another commit. */
+export type Checked = Commit & { proof?: Proof | undefined };
+
+/** What Build's parts work with. */
+export interface Site {
+  work: Work;
+  slot: Slot;
+  /** What the owner chose to live with. */
+  accepted: string[];
+}
+
+/** The story and what was signed. Its builder and its reviewer both start from this. */
+export function goalOf({ work, slot }: Site, { id, title, body, paths }: Story): string {
+  return join(`Story ${id}: ${title}`, body, `paths: ${paths.join(", ")}`, contextOf(work, slot));
+}
+
+export function briefOf(site: Site, story: Story, from: Commit): Brief {
+  const { id, title, done } = story;
+  return {
+    goal: join(goalOf(site, story), section("How to build it", site.slot.stage.template)),
+    criteria: [{ text: `Every acceptance criterion of story ${id} holds`, check: done.at(-1) }],
+    checks: done,
+    message: `${title}\n\nStory ${id} of ${site.work.slug}.`,
+    from: { commit: from.commit },
+    explore: false,
+    reviewer: false,
+    ...voiceOf(site.slot),
+  };
+}
+
+/** Several builders may be at work, so a question says whose it is. Its answer is kept for the agents that follow. */
+export function buildStory(run: Run, { work }: Site, { id, title }: Story, brief: Brief): Promise<Built> {
+  async function ask(name: string, question: string): Promise<string> {
+    const answer = await run.ask(name, `The builder of story ${id} (${title}) asks: ${question}`);
+    work.answers.push({ id: idOf(question), question, answer });
+    return answer;
+  }
+  return build({ ...run, ask }, brief);
+}
+
+/** Asks the owner for as long as a build does not pass. The result is one commit on the brief's parents. */
+export async function seeThrough(
+  run: Run,
+  site: Site,
+  story: Story,
+  brief: Brief,
+  first: Built,
+): Promise<Checked | undefined> {
+  let built = first;
+  let { change, failure, proof } = first;
+  for (let round = 1; built.status !== "built"; round += 1) {
+    const trouble = failure
+      ? `${brief.merge ? "Its merge conflicts, and after the agent's tries" : "After the builder's tries"} ${failure.command ?? `the ${failure.gate} gate`} still fails:\n${clip(failure.lines, 1_200)}`
+      : `Its builder changed nothing, and said: ${clip(built.said, 600)}`;
+    const note = await askOwner(
+      run,
+      `stuck-${round}`,
+      story,
+      trouble,
+      failure?.gate !== "conflicts" && failure?.gate !== "secrets",
+    );
+    if (note === undefined) {
+      site.accepted.push(
+        `${story.id} was accepted although ${failure ? `${failure.command ?? failure.gate} failed` : "nothing was changed"}.`,
+      );
+      break;
+    }
+    const origin = change ? { from: change, merge: undefined } : {};
+    built = await buildStory(run.scope(`again-${round}`), site, story, {
+      ...brief,
+      ...origin,
+      note: join(brief.note, trouble, section("The owner says", note)),
+    });
+    if (built.change) ({ change, failure, proof } = built);
+  }
+  const parents = [brief.from ?? run.start, ...(brief.merge ? [brief.merge] : [])];
+  if (!change) return undefined;
+  const { commit } = change === first.change ? change : await recommit(run, "recommit", brief, change, parents);
+  return { commit, proof };
+}
+
+/** The same files as one commit on `parents`, with the tries left out of history. */
+export async function recommit(
+  run: Run,
+  name: string,
+  { message = name }: Brief,
+  files: Commit,
+  parents: Commit[],
+): Promise<Commit> {
+  const [from = run.start] = parents;
+  return (await run.change(name, message, () => {}, { from, merge: files, parents })) ?? from;
+}
+
+/** The owner's guidance, or undefined if they accept things as they are. */
+export async function askOwner(
+  run: Run,
+  name: string,
+  { id, title }: Story,
+  trouble: string,
+  canAccept: boolean,
+): Promise<string | undefined> {
+  const accept = canAccept ? ' "accept" to go on with it as it is, or' : "";
+  const answer = await run.ask(
+    name,
+    `Story ${id} (${title}) is stuck. ${trouble}\nSay what the builder should do, or answer${accept} "stop" to end the work.`,
+  );
+  if (says(answer, "stop")) throw new Stopped(`story ${id} was given up`);
+  return canAccept && says(answer, "accept") ? undefined : answer;
+}
