@@ -14,6 +14,7 @@ const WHOLE_RUNS = 1000;
 /** Gives every repository of the home at `path` this many finished nights, the last of them tonight's. */
 export function fillHome(path: string, nights: number, from: string): void {
   const model = modelRun(from);
+  if (model.checkpoint.ending?.status !== "done") throw new Error("the run to copy did not finish");
   const home = new Home(path);
   home.prepare();
   const { repos } = loadConfig(path);
@@ -39,12 +40,24 @@ export function fillHome(path: string, nights: number, from: string): void {
 
 const stored = (data: unknown): string => `${JSON.stringify(data, null, 1)}\n`;
 
-function modelRun(path: string) {
+/** Makes the latest run of one repository in `every` wait for a decision as `model` does. */
+export function leaveWaiting(path: string, every: number, model: ReturnType<typeof modelRun>): void {
+  const home = new Home(path);
+  for (const repo of loadConfig(path).repos.filter((_, index) => index % every === 1)) {
+    const run = home.run(home.series(repo, model.checkpoint.routine).read().at(-1)?.id ?? "");
+    const { id, period, createdAt } = run.checkpoint.read();
+    for (const [name, bytes] of model.files) writeFileSync(join(run.folder, name), bytes);
+    writeFileSync(run.checkpoint.path, stored({ ...model.checkpoint, id, period, createdAt, repo }));
+    home.markOpen(run);
+  }
+}
+
+export function modelRun(path: string) {
   const home = new Home(path);
   const [run] = home.runs();
   const checkpoint = run?.checkpoint.read();
   const [entry] = checkpoint ? home.series(checkpoint.repo, checkpoint.routine).read() : [];
-  if (!run || checkpoint?.ending?.status !== "done" || !entry) throw new Error("the run to copy did not finish");
+  if (!run || !checkpoint || !entry) throw new Error("there is no run to copy");
   const names = readdirSync(run.folder, { recursive: true, encoding: "utf8" }).filter((name) =>
     /\.(json|log)$/.test(name),
   );

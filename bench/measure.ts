@@ -2,6 +2,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
+import { shellWord } from "../src/base/text.ts";
 
 export interface Settings {
   seed: number;
@@ -17,6 +18,8 @@ export interface Command {
   /** All of it: nothing is inherited, so no variable such as NODE_EXTRA_CA_CERTS slows Node's start. */
   env: Record<string, string>;
   exitCodes?: number[];
+  /** Its output goes to a terminal of 80 columns, and not to a pipe. */
+  terminal?: boolean;
   /** Also finds the peak memory of its largest Node process. */
   memory?: boolean;
 }
@@ -29,16 +32,19 @@ export interface Sample {
 
 /** The shell does the timing, so that the cost of starting a process from this large one is left out. */
 export async function measure(
-  { argv, cwd, env, exitCodes = [0], memory }: Command,
+  { argv, cwd, env, exitCodes = [0], memory, terminal }: Command,
   { cpu }: Settings,
 ): Promise<Sample> {
   const folder = mkdtempSync(join(tmpdir(), "sereno-sample-"));
   const [times, peaks] = [join(folder, "times"), join(folder, "peaks")];
   writeFileSync(peaks, "0\n");
   const script = 'TIMEFORMAT="%R %U %S"; { time "$@" 2>&3; } 3>&2 2>"$0"';
-  const { exitCode, stdout, all } = await execa("bash", ["--norc", "-c", script, times, ...argv], {
+  const timed = ["bash", "--norc", "-c", script, times, ...argv];
+  const onTerminal = ["script", "-qec", `stty cols 80; ${timed.map(shellWord).join(" ")}`, "/dev/null"];
+  const [file = "", ...args] = terminal ? onTerminal : timed;
+  const { exitCode, stdout, all } = await execa(file, args, {
     cwd,
-    env: { ...env, ...(memory && peakEnv(peaks)) },
+    env: { ...env, ...(terminal && { TERM: "xterm" }), ...(memory && peakEnv(peaks)) },
     extendEnv: false,
     reject: false,
     all: true,

@@ -98,9 +98,10 @@ test("both ways install the same files, and no library that is bundled", () => {
 
 const asked = { status: "waiting", proposals: [{ status: "pending" }] };
 
-// The files are the same, so the demo, which is slow, is run once from each and once on each Node.
 test.for([
   ["pack", 20],
+  ["pack", 24],
+  ["git", 20],
   ["git", 24],
 ] as const)("from %s it runs the demo on Node %i", { timeout: SLOW }, async ([from, major]) => {
   const demo = JSON.parse((await run(join(binOf(from), "sereno"), ["demo", "--json"], scratch, nodes[major])).stdout);

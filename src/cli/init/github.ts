@@ -6,7 +6,7 @@ import type { Repo } from "../../config/schema.ts";
 import { checkedSecret } from "../../config/secrets.ts";
 import { checkGitHubToken } from "../../github/token.ts";
 import { isOnGitHub } from "./find-repos.ts";
-import { savedSecret, saveSecret } from "./secrets-file.ts";
+import { savedSecret, saveSecret, takeFromShell } from "./secrets-file.ts";
 import type { Setup } from "./setup.ts";
 
 const WITHOUT = "so an approved change becomes a local branch, not a pull request.";
@@ -32,11 +32,13 @@ export async function setUpGitHub(setup: Setup, config: Config, adding: Repo[]):
   const mayUse = async (what: string): Promise<boolean> =>
     !talk.canAsk || talk.confirm(`Open pull requests with ${what}?`);
 
-  const given = process.env.GITHUB_TOKEN?.trim();
+  const given = takeFromShell("GITHUB_TOKEN");
   if (given && given !== saved && (await mayUse("this shell's GITHUB_TOKEN"))) {
     const login = await (talk.canAsk ? keep(given, "The environment").catch(orWarn) : keep(given, "The environment"));
     if (login) return login;
   }
+  if (given && given !== saved)
+    talk.warn("Unset this shell's GITHUB_TOKEN: commands that you run here use it before the saved one.");
   const kept = saved && (await keep(saved, "secrets.env").catch(orWarn));
   if (kept) return kept;
   const fromGh = await ghToken(config);
@@ -67,8 +69,6 @@ async function ghToken({ github }: Config): Promise<string | undefined> {
     "gh",
     ["auth", "token", "--hostname", new URL(webOrigin(github.apiUrl)).host],
     {
-      // gh would hand this one back, and it has had its turn.
-      env: { GITHUB_TOKEN: undefined },
       reject: false,
       stdin: "ignore",
       timeout: 30_000,

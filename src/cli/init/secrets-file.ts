@@ -19,6 +19,13 @@ export function savedSecret(setup: Setup, name: SecretName): string | undefined 
   }
 }
 
+/** Takes it out of the environment, where it would come before the one that init settles on and the service will use. */
+export function takeFromShell(name: SecretName): string | undefined {
+  const given = process.env[name]?.trim();
+  delete process.env[name];
+  return given;
+}
+
 export function saveSecret(setup: Setup, name: SecretName, token: string): void {
   const path = pathOf(setup);
   const line = readSecretsFile(path).get(name)?.value;

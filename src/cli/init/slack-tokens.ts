@@ -2,7 +2,7 @@ import { BadInput, Outage } from "../../base/problem.ts";
 import type { Config } from "../../config/config.ts";
 import { checkedSecret, type Secrets } from "../../config/secrets.ts";
 import { CREATE_APP_URL, checkAppToken, checkBotToken } from "../../service/slack-app.ts";
-import { savedSecret, saveSecret } from "./secrets-file.ts";
+import { savedSecret, saveSecret, takeFromShell } from "./secrets-file.ts";
 import type { Setup } from "./setup.ts";
 
 const TOKENS = {
@@ -27,7 +27,8 @@ export async function slackTokens(setup: Setup, config: Config, afresh: boolean)
       saveSecret(setup, name, token);
       tokens[name] = token;
     };
-    const atHand = afresh ? undefined : await tokenAtHand(setup, name);
+    const given = takeFromShell(name);
+    const atHand = afresh ? undefined : await tokenAtHand(setup, name, given);
     if (atHand) {
       await keep(atHand, "The environment").catch((error: unknown) => {
         if (!talk.canAsk || error instanceof Outage) throw error;
@@ -49,8 +50,12 @@ export async function slackTokens(setup: Setup, config: Config, afresh: boolean)
 }
 
 /** The shell's token may be that of another app, which the owner is working on. */
-async function tokenAtHand(setup: Setup, name: keyof typeof TOKENS): Promise<string | undefined> {
-  const [given, saved] = [process.env[name]?.trim(), savedSecret(setup, name)];
+async function tokenAtHand(
+  setup: Setup,
+  name: keyof typeof TOKENS,
+  given: string | undefined,
+): Promise<string | undefined> {
+  const saved = savedSecret(setup, name);
   if (!given || !saved || given === saved || !setup.talk.canAsk) return given || saved;
   return (await setup.talk.confirm(`Replace the saved ${name} with this shell's?`, false)) ? given : saved;
 }

@@ -1,9 +1,14 @@
 import { chmodSync, rmSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { tryAgent } from "../../../src/cli/doctor/agent.ts";
 import { judgeRoom } from "../../../src/cli/doctor/machine.ts";
-import { DAY, HOUR, write } from "../../support/index.ts";
+import { loadConfig } from "../../../src/config/config.ts";
+import { SECRET_NAMES } from "../../../src/config/secrets.ts";
+import { Home } from "../../../src/store/home.ts";
+import { startModel } from "../../stand-ins/model.ts";
+import { DAY, HOUR, world, write } from "../../support/index.ts";
 import { newcomer } from "./newcomer.ts";
 
 const manifest = (test: string) => ({ "package.json": JSON.stringify({ scripts: { test } }) });
@@ -147,7 +152,9 @@ test("the agent's login matters once a routine needs it, and must be one that th
   const w = await newcomer();
   const claude = join(w.userBin, "claude");
   write(claude, "#!/bin/sh\nexit 1\n", 0o755);
-  const config = { agent: { path: claude, apiUrl: w.receiver.url } };
+  const model = await startModel();
+  onTestFinished(model.close);
+  const config = { agent: { path: claude, apiUrl: model.url } };
   w.configure({ config });
   w.env.ANTHROPIC_API_KEY = "a-stand-in-key";
   expect((await doctor(w, "--quick")).agent).toMatch(/^skipped/);
@@ -156,8 +163,48 @@ test("the agent's login matters once a routine needs it, and must be one that th
   w.configure({ config, repo: { routines: { task: { goal: "Tidy up", schedule: "manual" } } } });
   expect((await doctor(w, "--quick")).agent).toMatch(/^failed: .*no login.*secrets\.env/);
   write(join(w.home, "secrets.env"), "ANTHROPIC_API_KEY=a-stand-in-key\n", 0o600);
-  expect((await doctor(w, "--quick")).agent).toMatch(/^ok/);
+  expect((await doctor(w, "--quick")).agent).toMatch(/^ok: .*key, taken by 127/);
+  model.faults.add({ on: "POST /v1/messages", times: 1, fault: { status: 401, body: "a-stand-in-key is revoked" } });
+  expect((await doctor(w, "--quick")).agent).toMatch(/^failed: .*refused the key.*\[secret\] is revoked.*secrets\.env/);
   write(join(w.home, "secrets.env"), "", 0o600);
+  w.configure({ config: { agent: { ...config.agent, login: "subscription" } }, repo: { routines: { task: {} } } });
   write(join(w.env.HOME, ".claude/.credentials.json"), '{ "claudeAiOauth": { "accessToken": "a-stand-in-login" } }');
   expect((await doctor(w, "--quick")).agent).toMatch(/^warning: .*may expire.*setup-token/);
+  expect(model.requests.map(({ text, headers }) => [text, headers["x-api-key"] ?? headers.authorization])).toEqual([
+    ["{}", "a-stand-in-key"],
+    ["{}", "a-stand-in-key"],
+    ["{}", "Bearer a-stand-in-login"],
+  ]);
+});
+
+test("only the service's own yes passes a login, and one that no routine needs is sent nowhere", async () => {
+  const [w, model] = await Promise.all([world(), startModel()]);
+  onTestFinished(model.close);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  for (const name of ["CLAUDE_CONFIG_DIR", "CODEX_HOME"]) vi.stubEnv(name, w.root);
+  for (const name of SECRET_NAMES) vi.stubEnv(name, "");
+  const tried = (use: string, apiUrl: string, routines: object = { task: { goal: "Tidy up" } }) => {
+    w.configure({
+      config: { agent: { use, path: process.execPath, login: "subscription", apiUrl } },
+      repo: { routines },
+    });
+    return tryAgent({ home: new Home(w.home), config: loadConfig(w.home) });
+  };
+  write(join(w.root, ".credentials.json"), '{ "claudeAiOauth": { "accessToken": "an-old-login", "expiresAt": 1 } }');
+  await expect(tried("claude", model.url)).rejects.toThrow("saved login has expired");
+  write(join(w.root, "auth.json"), '{ "tokens": { "access_token": "a-codex-login" } }');
+  const api = `${model.url}/v1`;
+  expect([await tried("codex", api, { review: {} }), model.requests]).toEqual([like(/subscription$/), []]);
+  expect(await tried("codex", api)).toMatch(/subscription, taken by 127/);
+  await expect(tried("codex", `${model.url}/wrong`)).rejects.toMatchObject({ remedy: like(/apiUrl/) });
+  const faults = [
+    [{ status: 401, body: "token_expired" }, /refused the login.*token_expired/],
+    [{ status: 503 }, /did not say/],
+    [{ status: 200, body: "Sign in to this network" }, /did not say/],
+    ["down", /could not be reached/],
+  ] as const;
+  for (const [fault, words] of faults) {
+    model.faults.add({ on: "POST /v1/responses", times: 1, fault });
+    await expect(tried("codex", api)).rejects.toThrow(words);
+  }
 });
