@@ -25,7 +25,7 @@ Every claim about how things are carries a source, one to a bracket and on one l
 | --- | --- |
 | [src: src/notes.js:14] or [src: src/notes.js:14-20] | lines that you read, from the repository's root, or of a signed file above |
 | [src: absent:src/auth] | a file or folder that is not there |
-| [src: \`npm test\` exit 0] | a command that you ran; the runner runs it again, with no network |
+| [src: \`npm test\` exit 0] | a command that you ran; the runner runs it again, with dependencies installed and no network; ten at most |
 | [src: answer:3f9a1c] | an answer of the owner's; the goal is answer:goal |
 | [src: https://example.org/page] | an address that the owner or the repository gives, letter for letter; the runner fetches nothing |
 

@@ -37,5 +37,5 @@ export function shellWord(text: string): string {
 }
 
 export function dollars(amount: number): string {
-  return `$${amount.toFixed(amount > 0 && amount < 0.1 ? 3 : 2)}`;
+  return `$${amount.toFixed(amount > 0 && amount < 0.0995 ? 3 : 2)}`;
 }

@@ -30,12 +30,14 @@ export async function drive(loop: Loop, run: RunStore): Promise<void> {
 export interface RunFlags extends Flags {
   /** What a command adds to the run in `--json`. */
   more?(records: RunRecords): object;
+  /** False leaves the details to `sereno show`. */
+  whole?: boolean;
 }
 
 export function printRun(
   flags: RunFlags,
   run: RunStore,
-  view = (records: RunRecords) => runBlocks(records, { whole: true }),
+  view = (records: RunRecords) => runBlocks(records, { whole: flags.whole ?? true }),
 ): RunRecords {
   const records = readRun(run);
   print(flags, { ...summarise(records), ...flags.more?.(records) }, () => view(records));

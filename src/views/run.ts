@@ -1,7 +1,8 @@
 import { type Block, type Line, list, spansOf } from "../base/blocks.ts";
+import { plural } from "../base/text.ts";
 import { formatSpan } from "../base/time.ts";
 import type { Notice } from "../store/records/notice.ts";
-import { isBookkeeping, isQuestion } from "../store/records/proposal.ts";
+import { isBookkeeping, isQuestion, isSettled, type Proposal } from "../store/records/proposal.ts";
 import { report as reportSchema, type Step, type StoredReport } from "../store/records/work.ts";
 import { agentBlocks, agentFacts } from "./agents.ts";
 import { describeOutcome } from "./decision.ts";
@@ -9,7 +10,7 @@ import { askFacts, changeFacts, type Fact, findings, heading, missedBlocks, runF
 import { latestCommit, type RunRecords } from "./records.ts";
 
 export interface ShowOptions {
-  /** With the report's details. */
+  /** With the report's details, and every earlier question and gate. */
   whole: boolean;
   /** What a killed run had changed and not yet committed. */
   unsavedFiles?: string[];
@@ -23,6 +24,12 @@ export function runBlocks(records: RunRecords, { whole, unsavedFiles = [] }: Sho
   const commit = latestCommit(records);
   const latest = proposals.at(-1);
   const why = checkpoint.ending?.why;
+  // The last two are the one just decided and the one that followed.
+  const folded = whole ? [] : proposals.slice(0, -2).filter(isPastGateOrQuestion);
+  const earlier: Line = [
+    `${plural(folded.length, "question or gate", "questions and gates")}, in `,
+    { code: `sereno show ${handleOf(checkpoint.id)}` },
+  ];
   return [
     heading(checkpoint, report?.summary ?? checkpoint.routine),
     ...findings(records, report, commit),
@@ -37,12 +44,15 @@ export function runBlocks(records: RunRecords, { whole, unsavedFiles = [] }: Sho
         ...changeFacts(records, commit),
         ...agentFacts(records),
         ...progressFacts(records),
+        ...(folded.length > 0 ? [["Earlier", earlier] satisfies Fact] : []),
       ],
     },
-    ...proposals.map((proposal): Block => {
-      const outcome: Fact[] = proposal.status === "pending" ? [] : [["Outcome", describeOutcome(proposal)]];
-      return { type: "facts", facts: [...askFacts(proposal), ...outcome] };
-    }),
+    ...proposals
+      .filter((proposal) => !folded.includes(proposal))
+      .map((proposal): Block => {
+        const outcome: Fact[] = proposal.status === "pending" ? [] : [["Outcome", describeOutcome(proposal)]];
+        return { type: "facts", facts: [...askFacts(proposal), ...outcome] };
+      }),
     ...bookkeeping(records),
     ...list("Not delivered", records.notices.filter(isUndelivered).map(describeNotice)),
     {
@@ -53,6 +63,10 @@ export function runBlocks(records: RunRecords, { whole, unsavedFiles = [] }: Sho
       ],
     },
   ];
+}
+
+function isPastGateOrQuestion(proposal: Proposal): boolean {
+  return isSettled(proposal) && (isQuestion(proposal) || proposal.effect.kind === "sign");
 }
 
 /** One line for all that went well, since `replay` has each. */

@@ -8,6 +8,9 @@ import { contextOf } from "../prompt.ts";
 import { voiceOf } from "../voice.ts";
 import { type Slot, Stopped, says, type Work } from "../work.ts";
 
+const PART_OF_MORE =
+  "What follows describes the whole work. It binds this story, but what it asks beyond this story falls to others.";
+
 export type Commit = { commit: string };
 
 /** `proof` is the last check of this work, which may have run on another commit. */
@@ -23,7 +26,7 @@ export interface Site {
 
 /** The story and what was signed. Its builder and its reviewer both start from this. */
 export function goalOf({ work, slot }: Site, { id, title, body, paths }: Story): string {
-  return join(`Story ${id}: ${title}`, body, `paths: ${paths.join(", ")}`, contextOf(work, slot));
+  return join(`Story ${id}: ${title}`, body, `paths: ${paths.join(", ")}`, PART_OF_MORE, contextOf(work, slot));
 }
 
 export function briefOf(site: Site, story: Story, from: Commit): Brief {

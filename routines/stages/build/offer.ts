@@ -28,6 +28,7 @@ export async function offerEpic(epicRun: Run, site: Site, epic: Epic, doubts: st
     const { status, note } = await run.propose("branch", {
       effect: openPullRequest(epic.tip, { branch: epic.name, title: epic.title }),
       risk: [...new Set([...caughtUp, ...failureOf(epic), ...site.accepted, ...doubts]), ...risks],
+      needsPerson: epic.landed.some(({ verdict }) => !verdict.approved) ? "A story's reviewer refused it." : undefined,
     });
     if (status === "applied") return undefined;
     if (status === "failed")

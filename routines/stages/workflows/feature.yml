@@ -9,5 +9,5 @@ gates:
 depth: standard
 budget: 25
 guidance: >-
-  Find the smallest version that a user would thank you for, and put the rest under Out. Say how data saved by
-  earlier versions still loads.
+  Keep to the smallest version that a user would thank you for, and leave the rest out of scope. Data saved by
+  earlier versions must still load.

@@ -8,5 +8,5 @@ gates:
 depth: light
 budget: 5
 guidance: >-
-  Make the smallest change that stops the harm, with one test. Tidy nothing. Note the lasting fix as follow-
-  up, and say how to revert.
+  Make the smallest change that stops the harm, with one test. Tidy nothing. Note the lasting fix as a
+  follow-up, and say how to revert.

@@ -21,5 +21,5 @@ async function go(reach: "one" | "all", flags: WorkFlags, slug: string | undefin
     say("· A stage that has begun keeps the model, effort and parallel that it began with");
   // Giving `auto` again, after an answer, keeps what the last one said.
   release(run, reach, reach === "all" && !isGiven && released && !released.name ? released.settings : settings);
-  await follow({ ...flags, more: stagesOf }, makeLoop(context, { attended: true }), run);
+  await follow({ ...flags, more: stagesOf, whole: false }, makeLoop(context, { attended: true }), run);
 }

@@ -39,7 +39,7 @@ export async function main(flags: NewFlags, slug: string, repo: string | undefin
   const asked = run?.proposals
     .read()
     .find(({ name, status }) => name.startsWith("scope/choose") && status === "pending");
-  const shown = { ...flags, more: stagesOf };
+  const shown = { ...flags, more: stagesOf, whole: false };
   if (!run || !asked || !scope) return void (await runByHand(shown, context, plan));
   await decideHere(context, run, asked, { verdict: "answer", note: scope, via: "cli" });
   await follow(shown, makeLoop(context, { attended: true }), run);

@@ -151,6 +151,8 @@ test("a refusal and a conflict that the agents cannot settle each end in a clear
     expect.stringContaining("S1 was accepted over its reviewer's refusal"),
     "An undeclared path changed: shared.txt",
   ]);
+  run = await bed.reply(run, "approve");
+  expect(pendingOf(run).needsPerson).toContain("refused");
   expect((await bed.agree(run)).diff).toMatch(/b\/shared.txt\n@@.*\n\+both\n/);
 });
 

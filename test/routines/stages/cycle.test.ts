@@ -151,6 +151,8 @@ test("overnight on Slack: a question waits out a weekend, a button signs only wh
   expect(w.slack.textOf(await shown("every stage is done"))).toContain(card);
   const { stdout } = await w.sereno("work", "status");
   expect(stdout).toContain(card);
+  expect(stdout).toMatch(/Earlier +4 questions and gates, in sereno show/);
+  expect(stdout).not.toContain(LEVELS.question);
   expect(stdout).toContain("plan: implicit (scope skips Plan)");
   expect(toMarkdown((await w.work("status")).report.blocks)).toContain(card);
   const page = await visit((await startPage(w)).link);
