@@ -23,6 +23,7 @@ export async function seeToMerge(whole: Run, job: Job, pull: Target, first: Head
   };
   const toldOf = new Set<string>();
   let [head, spent] = [first, 0];
+  await tell(whole, ticket, `${name} is open`, handoffOf(head));
 
   for (let round = 1; ; round++) {
     const run = whole.scope(`round-${round}`);
@@ -62,6 +63,7 @@ export async function seeToMerge(whole: Run, job: Job, pull: Target, first: Head
       known.answered.push(...news.remarks.map(keyOf));
       known.excused.push(...news.failing.map((check) => check.name));
     }
+    if (pushed !== head) await tell(run, ticket, `${name} has a further commit`, handoffOf(pushed));
     head = pushed;
     known.heads.push(head.commit);
   }

@@ -10,12 +10,11 @@ import type { Context } from "../store/home.ts";
 import type { Queue } from "../store/records/queue.ts";
 import type { RunStore } from "../store/run.ts";
 import { toPlain } from "../views/plain.ts";
-import { readRun } from "../views/records.ts";
-import { nextStep } from "../views/run.ts";
-import { gistOf, rowsOf } from "../views/summary.ts";
+import { rowsOf } from "../views/summary.ts";
 import { openContext } from "./context.ts";
 import { makeLoop } from "./loop.ts";
 import { type Flags, print, printProblem, say } from "./output.ts";
+import { outcomes, standing } from "./queue-words.ts";
 
 const PASS_EVERY_MS = 1_000;
 /** Slack allows about fifty reads of a thread a minute. */
@@ -33,7 +32,10 @@ export async function runQueue(flags: Flags, context: Context, first: Queue): Pr
   const taken = new Map<string, RunStore>();
   const loop = makeLoop(context, {
     queue: first,
-    onWorked: (run) => void (isRunnable(run) || tell(run.id, standing(run))),
+    onWorked(run) {
+      for (const [name, text] of outcomes(run)) tell(`${run.id} ${name}`, text);
+      if (!isRunnable(run)) tell(run.id, standing(run));
+    },
   });
   let queue = first;
   for (let readAt = Number.NEGATIVE_INFINITY; ; ) {
@@ -70,14 +72,6 @@ function reread(flags: Flags, last: Context, tell: (text: string) => void): Cont
   }
 }
 
-function standing(run: RunStore): string {
-  const records = readRun(run);
-  const pending = records.proposals.find(({ status }) => status === "pending");
-  const gist = pending?.description ?? records.checkpoint.ending?.why?.message ?? records.reports.at(-1)?.summary;
-  const next = pending ? ` ${toPlain(nextStep(records))}` : "";
-  return `${run.id}: ${records.status}. ${gist ?? records.checkpoint.waiting?.reason ?? ""}${next}`;
-}
-
 /** Node 20 cannot replace its own process, so this one stays as the new one's parent. */
 async function restart(flags: Flags, { home }: Context, queue: Queue): Promise<void> {
   say("Starting again on the code that is installed now.");
@@ -94,7 +88,7 @@ async function restart(flags: Flags, { home }: Context, queue: Queue): Promise<v
 
 function printTaken(flags: Flags, { halted }: Queue, taken: RunStore[]): void {
   const runs = rowsOf(taken);
-  const lines = runs.map((run) => `${run.id}  ${run.status}  ${gistOf(run)}`.trimEnd());
+  const lines = taken.map(standing);
   print(flags, { runs, stopped: halted ?? null }, (): Block[] | string =>
     lines.length > 0
       ? list("Taken", lines)

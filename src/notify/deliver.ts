@@ -5,6 +5,7 @@ import type { Context } from "../store/home.ts";
 import type { Notice } from "../store/records/notice.ts";
 import type { Proposal } from "../store/records/proposal.ts";
 import type { RunStore } from "../store/run.ts";
+import { describeOutcome } from "../views/decision.ts";
 import { findings, heading, missedBlocks, runFacts } from "../views/proposal.ts";
 import { latestCommit, type RunRecords, readRun } from "../views/records.ts";
 import { handleOf, nextStep } from "../views/run.ts";
@@ -14,7 +15,7 @@ import { attachmentBlocks } from "./attachments.ts";
 import { enterInMorning, morningOf } from "./morning.ts";
 import { type Delivery, Outbox } from "./outbox.ts";
 import { send } from "./send.ts";
-import { askNoticeOf, wantedNotices } from "./wanted.ts";
+import { askNoticeOf, isNews, wantedNotices } from "./wanted.ts";
 
 /** Gives each due notice of a run one try. The caller holds the errand lock. */
 export async function deliver(context: Context, run: RunStore, { isPaused }: { isPaused: boolean }): Promise<void> {
@@ -75,12 +76,12 @@ async function sendAboutProposal(
   const { config } = context;
   const { checkpoint } = records;
   if (notice.via !== "slack") {
-    if (proposal.status !== "pending") return { status: "dropped" };
+    if (!isNews(proposal)) return { status: "dropped" };
     const title = heading(checkpoint, records.reports[proposal.report]?.summary ?? "a question");
     return send(config, notice, checkpoint.id, [
       title,
       { type: "text", text: proposal.description },
-      { type: "text", text: nextStep(records) },
+      { type: "text", text: proposal.status === "pending" ? nextStep(records) : describeOutcome(proposal) },
     ]);
   }
   if (notice.kind === "proposal") {

@@ -12,7 +12,7 @@ test("a rate-limited review is neither a pass nor a failure, but a test that met
 
   for (const state of ["success", "failure"]) {
     repo.setStatus(main, "CodeRabbit", state, "Review rate limited");
-    expect(await checks()).toEqual({ state: "none", failed: [], all: [], limited: ["CodeRabbit"] });
+    expect(await checks()).toEqual({ state: "none", failed: [], all: [], limited: ["CodeRabbit"], required: [] });
   }
   repo.setStatus(main, "e2e", "failure", "API rate limit exceeded");
   expect(await checks()).toMatchObject({ state: "failed", failed: ["e2e"] });

@@ -9,10 +9,11 @@ import { holdsSlot, isLive, newQueue, nextLookOf } from "../../schedule/queues.t
 import { ownerOf } from "../../schedule/start.ts";
 import type { Context } from "../../store/home.ts";
 import { type Queue, queues } from "../../store/records/queue.ts";
-import { gistOf, rowsOf } from "../../views/summary.ts";
+import { rowsOf } from "../../views/summary.ts";
 import { catalogueOf } from "../catalogue.ts";
 import { openContext } from "../context.ts";
 import { type Flags, print } from "../output.ts";
+import { standing } from "../queue-words.ts";
 import { findRepo, withSandboxFlag } from "../repo.ts";
 
 interface QueueFlags extends Flags {
@@ -85,7 +86,7 @@ function control(flags: QueueFlags, { home, config }: Context, repo: string | un
     return shown.flatMap(({ routine, repo: name, slot, limit, taken, asked, nextLook, runs }) =>
       list(`${name}: ${routine}, ${slot ? `in slot ${slot}` : "scheduled"}`, [
         `Has taken ${taken}${limit ? ` of ${limit}` : ""}.${asked ? ` It will ${asked} after the current issue.` : ""}`,
-        ...runs.map((run) => `${run.id}  ${run.status}  ${gistOf(run)}`.trimEnd()),
+        ...runs.map(({ id }) => standing(home.run(id))),
         ...(nextLook ? [["Nothing more to take. It looks again ", { time: nextLook }, "."]] : []),
       ]),
     );

@@ -210,6 +210,7 @@ test("a scheduled night takes up to its limit, catches up with the base, bounds 
   expect(run.error.message).toContain("still needs work after 1 round");
   expect([first.assignees, second.comments, w.remote.pulls[0].state]).toEqual([[], [], "open"]);
   expect(w.desktop().filter((text) => text.includes("the queue run failed"))).toHaveLength(1);
+  expect(w.desktop().filter((text) => text.includes("Move branch"))).toHaveLength(1);
 
   w.remote.close(second.number);
   w.travel(3 * DAY);
