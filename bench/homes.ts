@@ -25,7 +25,9 @@ export async function makeHomes(world: World): Promise<Homes> {
   function configure(name: string, count: number): string {
     const sources = Array.from({ length: count }, (_, n) => (n ? join(world.root, "code", `app-${n}`) : world.repo));
     for (const source of sources) mkdirSync(source, { recursive: true });
-    const repos = Object.fromEntries(sources.map((source, n) => [`app-${n}`, { source }]));
+    // A base gives the young home other run-ids, and so other branches on the one remote.
+    const base = name === "young" ? "main" : undefined;
+    const repos = Object.fromEntries(sources.map((source, n) => [`app-${n}`, { source, base }]));
     write(join(world.root, name, "sereno.yaml"), stringify({ ...config, repos }));
     write(join(world.root, name, "secrets.env"), readFileSync(join(world.home, "secrets.env")), 0o600);
     return join(world.root, name);

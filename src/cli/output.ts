@@ -41,7 +41,7 @@ export function table(rows: string[][]): string {
       .map((cell, column) => (column < row.length - 1 ? cell.padEnd(widths[column] ?? 0) : cell))
       .join("  ")
       .trimEnd();
-  return rows.map(line).join("\n");
+  return rows.map((row) => fit(line(row), 2)).join("\n");
 }
 
 export function canPrompt({ json }: Flags): boolean {

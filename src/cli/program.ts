@@ -1,4 +1,4 @@
-import { Command } from "commander";
+import { Command, Help } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { writeOut } from "../base/stdio.ts";
 import { DECIDE } from "./usage/decide.ts";
@@ -28,7 +28,11 @@ export function makeProgram(args: string[] = []): Command {
     .option("--json", "print the result as JSON")
     .helpCommand(false)
     .configureOutput({ writeOut })
-    .configureHelp({ showGlobalOptions: true })
+    .configureHelp({
+      showGlobalOptions: true,
+      // Without "[options]", most summaries fit on their line.
+      subcommandTerm: (command) => new Help().subcommandTerm(command).replace(" [options]", ""),
+    })
     .addHelpText("after", "\nExit codes: 0 done or waiting, 1 failed or refused, 2 bad usage or config.")
     .showHelpAfterError("Add --help for usage.")
     .exitOverride();

@@ -50,13 +50,21 @@ export function leftOutText({ leftOut }: Overview): string {
 }
 
 /** The pauses, and the next start. */
-export function outlookBlocks({ pauses, next }: Overview, isCalm: boolean): Block[] {
+export function outlookBlocks({ pauses, next, configFault }: Overview, isCalm: boolean): Block[] {
   const calm = isCalm ? "Nothing waits for you. " : "";
+  const unscheduled = [`${calm}Nothing is scheduled: `, { code: "sereno init" }, " sets up the nights."];
   return [
     ...list(
       "Paused",
       pauses.map(({ repo = "everything", until }) => [`${repo}, until `, { time: until }]),
     ),
-    { type: "text", text: next ? [`${calm}The next start is `, { time: next }, "."] : `${calm}Nothing is scheduled.` },
+    {
+      type: "text",
+      text: next
+        ? [`${calm}The next start is `, { time: next }, "."]
+        : configFault
+          ? "Nothing starts until the config is mended."
+          : unscheduled,
+    },
   ];
 }

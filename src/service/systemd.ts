@@ -47,9 +47,11 @@ export function systemd(home: string, machine: Machine): Manager {
     async warnings() {
       const linger = await ask("loginctl", ["show-user", String(machine.uid), "--property=Linger"]);
       if (linger.stdout.trim() === "Linger=yes") return [];
-      return [{ message: "The service stops when you log out.", remedy: "To keep it running: loginctl enable-linger" }];
+      return [
+        { message: "The service stops when you log out.", remedy: "To keep it running: `loginctl enable-linger`" },
+      ];
     },
-    notes: [`The service's own output: journalctl --user -u ${tick} -u ${serve}`],
+    notes: [`The service's own output: \`journalctl --user -u ${tick} -u ${serve}\``],
   };
 }
 

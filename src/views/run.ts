@@ -6,6 +6,7 @@ import { isBookkeeping, isQuestion, isSettled, type Proposal } from "../store/re
 import { report as reportSchema, type Step, type StoredReport } from "../store/records/work.ts";
 import { agentBlocks, agentFacts } from "./agents.ts";
 import { describeOutcome } from "./decision.ts";
+import { handleOf } from "./handle.ts";
 import { askFacts, changeFacts, type Fact, findings, heading, missedBlocks, runFacts } from "./proposal.ts";
 import { latestCommit, type RunRecords } from "./records.ts";
 
@@ -124,11 +125,6 @@ export function describeNotice({ kind, via, status, attempts, error, nextAt }: N
   return status === "pending" && nextAt
     ? [`${what}: ${error.message} Next try `, { time: nextAt }, "."]
     : `${what}: ${error.message} ${error.remedy}`;
-}
-
-/** The shortest way to name a run in a command. */
-export function handleOf(id: string): string {
-  return id.slice(-6);
 }
 
 export function nextStep({ status, checkpoint, proposals, work }: RunRecords): Line {

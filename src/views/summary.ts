@@ -18,6 +18,8 @@ export interface RunRow {
   repo: string;
   owner: string;
   createdAt: string;
+  /** Periods passed over since the run before. */
+  missed: string[];
   /** Why it failed or closed. */
   error: Fault | undefined;
   proposals: Proposal[];
@@ -28,7 +30,6 @@ export interface RunSummary extends RunRow {
   version: number;
   period: string | undefined;
   startCommit: string | null;
-  missed: string[];
   report: StoredReport | null;
   changes: Change[];
   setup: Check[];
@@ -55,6 +56,7 @@ export function rowsOf(runs: RunStore[]): RunRow[] {
         repo: "",
         owner: "",
         createdAt: "",
+        missed: [],
         error: { message, remedy },
         proposals: [],
       };
@@ -68,19 +70,18 @@ function rowOfRun(run: RunStore): RunRow {
 }
 
 function toRow({ checkpoint, status, proposals }: Pick<RunRecords, "checkpoint" | "status" | "proposals">): RunRow {
-  const { id, routine, repo, owner, createdAt, ending } = checkpoint;
-  return { id, status, routine, repo: repo.name, owner, createdAt, error: ending?.why, proposals };
+  const { id, routine, repo, owner, createdAt, missed, ending } = checkpoint;
+  return { id, status, routine, repo: repo.name, owner, createdAt, missed, error: ending?.why, proposals };
 }
 
 export function summarise(records: RunRecords): RunSummary {
-  const { version, period, start, missed, limits, waiting } = records.checkpoint;
+  const { version, period, start, limits, waiting } = records.checkpoint;
   const { checks } = records.work;
   return {
     ...toRow(records),
     version,
     period,
     startCommit: start?.commit ?? null,
-    missed,
     report: records.reports.at(-1) ?? null,
     changes: changesOf(records),
     setup: checks.filter(({ stage }) => stage === "setup"),

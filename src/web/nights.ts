@@ -6,7 +6,7 @@ import { SERIES_LENGTH, startedRuns } from "../schedule/open.ts";
 import { overdueSlot } from "../schedule/overview.ts";
 import { latestSlot, localDate } from "../schedule/period.ts";
 import { Damaged } from "../store/document.ts";
-import type { Context, Home } from "../store/home.ts";
+import type { Context } from "../store/home.ts";
 import type { SeriesEntry } from "../store/records/home.ts";
 import { type RunRow, rowsOf } from "../views/summary.ts";
 
@@ -63,13 +63,14 @@ export function nightsOf(context: Context, job: Job, dates: string[], now: Date)
   const shown = dated.filter(({ date }) => dates.includes(date));
   // A run records the periods missed before it, so the first run after these dates knows of the last of them.
   const witnesses = [...shown, ...dated.filter(({ date }) => date > (dates.at(-1) ?? "")).slice(0, 1)];
-  const missed = [...witnesses.flatMap(({ id }) => missedBefore(home, id)), ...missedSince(context, job, entries, now)];
+  const rows = rowsOf(witnesses.map(({ id }) => home.run(id)));
+  const missed = [...rows.flatMap((row) => row.missed), ...missedSince(context, job, entries, now)];
   const dayOf = (ms: number): string => localDate(config.timezone, new Date(ms));
   const pauses = unlessDamaged(() => home.pauses.read())
     .filter(({ repo = job.repo.name }) => repo === job.repo.name)
     .map(({ from, until }) => ({ first: dayOf(Date.parse(from)), last: dayOf(Date.parse(until) - 1) }));
   return dates.map((date) => {
-    const runs = rowsOf(shown.filter((entry) => entry.date === date).map(({ id }) => home.run(id)));
+    const runs = rows.filter((_, index) => witnesses[index]?.date === date);
     const marks = new Set(runs.map(markOf));
     if (missed.some((period) => period.startsWith(date))) marks.add("missed");
     if (pauses.some(({ first, last }) => first <= date && date <= last)) marks.add("paused");
@@ -85,10 +86,6 @@ function markOf({ status, proposals }: RunRow): Mark {
   return proposals.some(({ status, decision }) => status === "applied" && decision?.verdict === "approve")
     ? "applied"
     : "done";
-}
-
-function missedBefore(home: Home, id: string): string[] {
-  return unlessDamaged(() => home.run(id).checkpoint.read().missed);
 }
 
 /** Those that no run has recorded yet, because none has started since. */

@@ -1,7 +1,9 @@
 import { findRun } from "../../schedule/open.ts";
 import { nextSlot } from "../../schedule/period.ts";
 import { planRun } from "../../schedule/plan.ts";
+import { handleOf } from "../../views/handle.ts";
 import { localTime } from "../../views/terminal.ts";
+import { fit } from "../../views/wrap.ts";
 import { catalogueOf } from "../catalogue.ts";
 import { openContext } from "../context.ts";
 import { parseMoment } from "../moment.ts";
@@ -37,8 +39,9 @@ export async function main(flags: Flags & { at?: string }): Promise<void> {
     ];
   });
   print(flags, rows, () => {
-    if (rows.length === 0) return `Nothing is scheduled. List your repositories under repos: in ${config.path}.`;
-    const cells = rows.map((row) => [row.repo, row.routine, row.cron, localTime(row.nextFiresAt), row.runId]);
+    if (rows.length === 0)
+      return fit(`Nothing is scheduled. Run \`sereno init\`, or list your repositories in ${config.path}.`);
+    const cells = rows.map((row) => [row.repo, row.routine, row.cron, localTime(row.nextFiresAt), handleOf(row.runId)]);
     return table([
       ["repository", "routine", `schedule (${config.timezone})`, "next start", "this period's run"],
       ...cells,

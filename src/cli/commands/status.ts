@@ -1,7 +1,7 @@
 import { type Block, type Line, list } from "../../base/blocks.ts";
 import { type Overview, overviewOf } from "../../schedule/overview.ts";
 import { leftOutText, outlookBlocks, quietRuns, troublesOf } from "../../schedule/overview-blocks.ts";
-import { handleOf } from "../../views/run.ts";
+import { handleOf } from "../../views/handle.ts";
 import { gistOf } from "../../views/summary.ts";
 import { openContext } from "../context.ts";
 import { openHome } from "../home.ts";

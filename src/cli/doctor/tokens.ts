@@ -15,7 +15,7 @@ import { failed, type Probe, skipped, type Verdict, warning } from "./finding.ts
 export async function examineTokens({ home, config }: Context, repos: Repo[], probe: Probe): Promise<void> {
   const file = join(home.path, "secrets.env");
   if ((statSync(file, { throwIfNoEntry: false })?.mode ?? 0) & 0o077)
-    await probe("secrets", () => failed(`Other users can read ${file}.`, `chmod 600 ${shellWord(file)}`));
+    await probe("secrets", () => failed(`Other users can read ${file}.`, `Run \`chmod 600 ${shellWord(file)}\`.`));
 
   await probe("GitHub token", async () => {
     const token = config.secrets.GITHUB_TOKEN;

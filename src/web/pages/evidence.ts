@@ -5,10 +5,10 @@ import { MEBIBYTE, readTextFolder } from "../../base/files.ts";
 import type { Home } from "../../store/home.ts";
 import type { RunStore } from "../../store/run.ts";
 import { diffLines, diffOf } from "../../views/diff.ts";
+import { handleOf } from "../../views/handle.ts";
 import { type Content, type Html, html, htmlLine, htmlTime } from "../../views/html.ts";
 import { describeLog, type Log, logsOf, noLogs } from "../../views/logs.ts";
 import type { RunRecords } from "../../views/records.ts";
-import { handleOf } from "../../views/run.ts";
 import { timeline } from "../../views/timeline.ts";
 
 const LONGEST_DIFF = MEBIBYTE;
