@@ -30,14 +30,15 @@ export async function seeToMerge(whole: Run, job: Job, pull: Target, first: Head
     const news = await awaitNews(run, job, pull, known);
     if (!news)
       throw giveUp(ticket, `${name} is still open, after waiting ${options.patience} for its checks and reviewers`);
-    if (news.kind === "merged" || news.kind === "closed") return tell(run, ticket, `someone else ${news.kind} ${name}`);
+    if (news.kind === "merged") return afterMerge(run, job, `someone else merged ${name}`);
+    if (news.kind === "closed") return tell(run, ticket, `someone else closed ${name}`);
     if (news.kind === "called off") return tell(run, ticket, `called off, and ${name} stays open. ${news.why}`);
 
     let next = head;
     let said = "";
     if (news.kind === "ready") {
       const { status, note = "" } = await proposeMerge(run, job, pull, head, news, toldOf);
-      if (status === "applied") return afterMerge(run, job, name, head);
+      if (status === "applied") return afterMerge(run, job, `${name} is merged`, head);
       if (status === "rejected") return tell(run, ticket, `the merge was rejected, and ${name} stays open`);
       if (status === "revised") next = (await amend(run, job, head, note)).head;
       else if (++spent > options.rounds) throw giveUp(ticket, `${name} could not be merged. ${note}`);
@@ -69,15 +70,15 @@ export async function seeToMerge(whole: Run, job: Job, pull: Target, first: Head
   }
 }
 
-async function afterMerge(run: Run, { ticket, options }: Job, name: string, head: Head): Promise<void> {
+async function afterMerge(run: Run, { ticket, options }: Job, state: string, head?: Head): Promise<void> {
   const { retro: every, reviewers } = options;
-  await tell(run, ticket, `${name} is merged`, handoffOf(head));
+  await tell(run, ticket, state, head && handoffOf(head));
   try {
     if (typeof every === "number") await startRetroIfDue(run, { every, reviewers });
   } catch (error) {
     // The issue is done, whatever becomes of that.
     if (!(error instanceof Problem)) throw error;
-    await tell(run, ticket, `${name} is merged, but no retro could start. ${error.message}`, { notify: true });
+    await tell(run, ticket, `${state}, but no retro could start. ${error.message}`, { notify: true });
   }
 }
 
