@@ -19,10 +19,9 @@ export async function decideAtTerminal(loop: Loop, run: RunStore, asked: Proposa
   say("· The files were edited, so they are checked again");
   await drive(loop, run);
   const known = asked.risk.map((line) => digest(line));
-  const again = run.proposals
-    .read()
-    .find(({ status, effect }) => status === "pending" && digest(effect) === digest(edited));
-  if (!again?.risk.every((line) => known.includes(digest(line)))) {
+  const again = run.proposals.read().find(({ status }) => status === "pending");
+  if (!again) return asked;
+  if (digest(again.effect) !== digest(edited) || !again.risk.every((line) => known.includes(digest(line)))) {
     say("Nothing is signed yet: the edited files raise something that you have not seen.");
     return asked;
   }

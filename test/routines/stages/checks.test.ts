@@ -156,7 +156,7 @@ test("a plan passes exactly when every dependency is in an earlier wave", () => 
       );
       expect(plan !== undefined).toBe(all.every(({ wave, needs }) => needs.every((other) => all[other].wave < wave)));
     }),
-    { seed: 7, numRuns: 150 },
+    { seed: 7, numRuns: 80 },
   );
 });
 

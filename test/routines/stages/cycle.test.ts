@@ -147,7 +147,9 @@ test("overnight on Slack: a question waits out a weekend, a button signs only wh
   const card = "unobservable — it records nothing";
   const watch = await shown("sign Watch?");
   expect(w.slack.textOf(watch)).toContain(card);
-  await w.slack.click(watch, "Approve", APPROVER);
+  // The terminal signs an edit at once, though `serve` may be the one to check it.
+  appendFileSync(join(w.pendingOf(await w.work("status")).effect.folder, "cards/priority.md"), "Healthy: 0\n");
+  await w.sereno("approve", id);
   expect(w.slack.textOf(await shown("every stage is done"))).toContain(card);
   const { stdout } = await w.sereno("work", "status");
   expect(stdout).toContain(card);

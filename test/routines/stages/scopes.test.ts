@@ -23,7 +23,7 @@ const write = {
     import { priorityOf } from "../src/priority.js";
     assert.equal(priorityOf({}), "normal");\n`,
 };
-const story = { paths: Object.keys(write), done: ["node test/priority.test.js"] };
+const story = { paths: Object.keys(write), done: ["npm test"] };
 const RULES = [
   { part: "worker", write },
   { step: /^build\/story$/, answer: { title: "Add it", story: "Add it.", ...story } },
@@ -48,7 +48,7 @@ function expectEnd(scope, { status, report, proposals, checks }) {
   expect(
     passed.map(({ command }) => command),
     scope,
-  ).toEqual(gates[3] === "-" || scope === "prototype" ? [] : ["npm run lint", "npm test", ...story.done]);
+  ).toEqual(gates[3] === "-" || scope === "prototype" ? [] : ["npm run lint", "npm test"]);
 }
 
 test("a feature runs to its end on the example, from the command line and in the sandbox", async () => {
@@ -57,15 +57,10 @@ test("a feature runs to its end on the example, from the command line and in the
   expect(await w.branches()).toHaveLength(1);
 });
 
-// A few scopes to a repository, so that they share its clone and its downloads.
-test.each([
-  ["bugfix", "integration", "refactor"],
-  ["migration", "performance", "security-patch"],
-  ["upgrade", "hotfix", "docs"],
-  ["prototype", "spike", "retro"],
-])("the scopes %s, %s and %s run to their ends on the example", async (...scopes) => {
+// They share one repository, and so its clone and its downloads.
+test("every other scope runs to its end on the example", { timeout: 1_200_000 }, async () => {
   const bed = await stagesBed(RULES, { real: true });
-  for (const scope of scopes) {
+  for (const scope of Object.keys(GATES).slice(1)) {
     const run = await bed.agree(await bed.start(scope));
     expectEnd(scope, run);
     if (scope === "spike") expect(run.proposals[1].effect.files).toHaveProperty(["decision-memo.md"]);
