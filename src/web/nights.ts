@@ -92,12 +92,11 @@ function markOf({ status, proposals }: RunRow): Mark {
 function missedSince({ home, config }: Context, job: Job, entries: SeriesEntry[], now: Date): string[] {
   if (!job.cron) return [];
   const schedule = { cron: job.cron, timezone: config.timezone };
+  const slot = latestSlot(schedule, now);
+  if (entries.at(-1)?.slot?.firesAt === slot.firesAt && entries.at(-1)?.key === undefined) return [];
   const pauses = unlessDamaged(() => home.pauses.read());
   const late = overdueSlot(config, job, entries, pauses, now);
-  return [
-    ...missedPeriods(entries, schedule, latestSlot(schedule, now), pauses, job.repo),
-    ...(late ? [late.period] : []),
-  ];
+  return [...missedPeriods(entries, schedule, slot, pauses, job.repo), ...(late ? [late.period] : [])];
 }
 
 /** A damaged file is the inbox's to report, and hides no other repository here. */
