@@ -5,8 +5,11 @@ export type StreamName = "stdout" | "stderr";
 
 const DESCRIPTORS = { stdout: 1, stderr: 2 };
 
+const terminals: Partial<Record<StreamName, boolean>> = {};
+
 export function isTerminal(name: StreamName): boolean {
-  return fstatSync(DESCRIPTORS[name]).isCharacterDevice() && process[name].isTTY === true;
+  terminals[name] ??= fstatSync(DESCRIPTORS[name]).isCharacterDevice() && process[name].isTTY === true;
+  return terminals[name];
 }
 
 const streams: Partial<Record<StreamName, NodeJS.WriteStream>> = {};

@@ -6,9 +6,12 @@ import { fit, unbroken } from "./wrap.ts";
 
 export type Style = Parameters<typeof styleText>[0];
 
+const coloured: Partial<Record<StreamName, boolean>> = {};
+
 /** Node 20's styleText does not look at where the text is going. */
 export function paint(style: Style, text: string, stream: StreamName = "stdout"): string {
-  return isTerminal(stream) && process[stream].hasColors() ? styleText(style, text) : text;
+  coloured[stream] ??= isTerminal(stream) && process[stream].hasColors();
+  return coloured[stream] ? styleText(style, text) : text;
 }
 
 export function toTerminal(blocks: Block[]): string {
