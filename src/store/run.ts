@@ -8,6 +8,7 @@ import { makeFolder } from "./durable.ts";
 import { isHeld, withLock } from "./lock.ts";
 import { agentCalls, type CallRecord } from "./records/agent.ts";
 import { type Checkpoint, checkpoint, type Ending, type Spent, spent } from "./records/checkpoint.ts";
+import { type Listing, listing } from "./records/listing.ts";
 import { type Notice, notices } from "./records/notice.ts";
 import { type Proposal, proposals } from "./records/proposal.ts";
 import { type StoredReport, storedReport, type Work, work } from "./records/work.ts";
@@ -39,6 +40,11 @@ export class RunStore {
   // Getters, so that listing many runs makes only the documents that are read.
   get checkpoint(): Document<Checkpoint> {
     return new Document(`${this.folder}/checkpoint.json`, () => checkpoint);
+  }
+
+  /** For reading only: it is a part of the checkpoint's file. */
+  get listing(): Pick<Document<Listing>, "read"> {
+    return new Document(`${this.folder}/checkpoint.json`, () => listing);
   }
 
   get work(): Document<Work> {

@@ -1,5 +1,6 @@
 import type { CallRecord } from "../store/records/agent.ts";
 import type { Checkpoint, Spent } from "../store/records/checkpoint.ts";
+import type { Listing } from "../store/records/listing.ts";
 import type { Notice } from "../store/records/notice.ts";
 import type { Proposal } from "../store/records/proposal.ts";
 import { agentResult, change, proof, type StoredProof, type StoredReport, type Work } from "../store/records/work.ts";
@@ -35,7 +36,7 @@ export function readRun(run: RunStore): RunRecords {
 }
 
 /** Only the lock can tell a run that is at work from one that was killed. */
-export function statusOf(run: RunStore, { ending, waiting }: Checkpoint): RunStatus {
+export function statusOf(run: RunStore, { ending, waiting }: Listing): RunStatus {
   if (ending) return ending.status;
   if (waiting) return "waiting";
   if (run.isRunning()) return "running";

@@ -2,6 +2,7 @@ import { clip } from "../base/text.ts";
 import { Damaged } from "../store/document.ts";
 import type { Checkpoint } from "../store/records/checkpoint.ts";
 import type { Fault } from "../store/records/common.ts";
+import type { Listing } from "../store/records/listing.ts";
 import type { Notice } from "../store/records/notice.ts";
 import { isBookkeeping, type Proposal } from "../store/records/proposal.ts";
 import type { StoredReport } from "../store/records/work.ts";
@@ -65,11 +66,11 @@ export function rowsOf(runs: RunStore[]): RunRow[] {
 }
 
 function rowOfRun(run: RunStore): RunRow {
-  const checkpoint = run.checkpoint.read();
-  return toRow({ checkpoint, status: statusOf(run, checkpoint), proposals: run.proposals.read() });
+  const checkpoint = run.listing.read();
+  return toRow(checkpoint, statusOf(run, checkpoint), run.proposals.read());
 }
 
-function toRow({ checkpoint, status, proposals }: Pick<RunRecords, "checkpoint" | "status" | "proposals">): RunRow {
+function toRow(checkpoint: Listing, status: RunStatus, proposals: Proposal[]): RunRow {
   const { id, routine, repo, owner, createdAt, missed, ending } = checkpoint;
   return { id, status, routine, repo: repo.name, owner, createdAt, missed, error: ending?.why, proposals };
 }
@@ -78,7 +79,7 @@ export function summarise(records: RunRecords): RunSummary {
   const { version, period, start, limits, waiting } = records.checkpoint;
   const { checks } = records.work;
   return {
-    ...toRow(records),
+    ...toRow(records.checkpoint, records.status, records.proposals),
     version,
     period,
     startCommit: start?.commit ?? null,
