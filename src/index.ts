@@ -18,7 +18,7 @@ export { httpUrl, oneOrMany, type Repo } from "./config/schema.ts";
 export type * from "./engine/agent-api.ts";
 export * from "./engine/api.ts";
 export { type Files, fileName } from "./engine/files.ts";
-export { type RemoteChecks, requiredOf } from "./github/checks.ts";
+export { isVouchedFor, type RemoteChecks, requiredOf } from "./github/checks.ts";
 export type { Remark } from "./github/comments.ts";
 export { type Issue, isSameName, type Labelling, type Mandate } from "./github/issues.ts";
 export type { MergedPull, Pull } from "./github/pulls.ts";

@@ -2,6 +2,7 @@
 import {
   isBot,
   isStatusOf,
+  isVouchedFor,
   type Pull,
   type Remark,
   type RemoteChecks,
@@ -78,9 +79,8 @@ export function newsOf(seen: Seen, known: Known): News | undefined {
   }
 
   if (pull.draft || pull.mergeable === null || pull.mergeState === "blocked") return undefined;
-  // What the token may not see, GitHub's own word must stand for: `unstable` means that only optional checks are amiss.
-  const isClean = pull.mergeState === "clean" || (pull.mergeState === "unstable" && checks.required.length > 0);
-  const isGreen = state === "passed" || (hasSettled && (state === "none" || (state === "unknown" && isClean)));
+  const isGreen =
+    state === "passed" || (hasSettled && (state === "none" || (state === "unknown" && isVouchedFor(pull, checks))));
   const { approvers, objectors } = verdictsOn(pull.head, remarks, checks.limited);
   const awaited = (known.reviewers ?? whoReviews(seen)).filter(
     (login) => !isAmong(login, approvers) && !checks.limited.some((name) => isStatusOf(login, name)),

@@ -1,16 +1,12 @@
 // From an open pull request to its merge, a round at a time.
-import { Problem, plural, type Run, toMs } from "../../src/index.ts";
+import { Problem, plural, type Run } from "../../src/index.ts";
 import { startRetroIfDue } from "../retro/due.ts";
-import { feedbackOn, gitHubOf } from "../shared/trust.ts";
 import { proposeMerge, proposePush, type Target } from "./asking.ts";
-import { type Known, keyOf, type News, newsOf, type Repair } from "./news.ts";
-import { numbered, repairNote } from "./prompts.ts";
-import { reply } from "./replies.ts";
+import { type Known, keyOf } from "./news.ts";
+import { repair, reply } from "./repair.ts";
 import { tell } from "./ticket.ts";
-import { amend, catchUp, giveUp, type Head, handoffOf, type Job } from "./work.ts";
-
-/** How long a commit with no checks waits for them, in a repository that has CI. */
-const CI_START = "10m";
+import { awaitNews } from "./watch.ts";
+import { amend, catchUp, follow, giveUp, type Head, handoffOf, type Job } from "./work.ts";
 
 export async function seeToMerge(whole: Run, job: Job, pull: Target, first: Head): Promise<void> {
   const { ticket, options } = job;
@@ -22,7 +18,7 @@ export async function seeToMerge(whole: Run, job: Job, pull: Target, first: Head
     reviewers: options.reviewers,
   };
   const toldOf = new Set<string>();
-  let [head, spent] = [first, 0];
+  let [head, spent, whyStale] = [first, 0, ""];
   await tell(whole, ticket, `${name} is open`, handoffOf(head));
 
   for (let round = 1; ; round++) {
@@ -37,17 +33,19 @@ export async function seeToMerge(whole: Run, job: Job, pull: Target, first: Head
     let next = head;
     let said = "";
     if (news.kind === "ready") {
+      // Only now, since a merge also goes stale when someone else makes it.
+      if (spent > options.rounds) throw giveUp(ticket, `${name} could not be merged. ${whyStale}`);
       const { status, note = "" } = await proposeMerge(run, job, pull, head, news, toldOf);
       if (status === "applied") return afterMerge(run, job, `${name} is merged`, head);
       if (status === "rejected") return tell(run, ticket, `the merge was rejected, and ${name} stays open`);
       if (status === "revised") next = (await amend(run, job, head, note)).head;
-      else if (++spent > options.rounds) throw giveUp(ticket, `${name} could not be merged. ${note}`);
+      else [spent, whyStale] = [spent + 1, note];
     } else if (news.kind === "repair" && spent >= options.rounds && news.remarks.length + news.blocking.length === 0) {
       // No round is left for checks that the merge can do without.
     } else if (++spent > options.rounds) {
       throw giveUp(ticket, `${name} still needs work after ${plural(options.rounds, "round")}, and stays open`);
     } else if (news.kind === "moved") {
-      head = await follow(run, pull, head);
+      head = await follow(run, pull.branch, head);
       next = head;
       known.heads.push(head.commit);
     } else if (news.kind === "behind") {
@@ -80,56 +78,4 @@ async function afterMerge(run: Run, { ticket, options }: Job, state: string, hea
     if (!(error instanceof Problem)) throw error;
     await tell(run, ticket, `${state}, but no retro could start. ${error.message}`, { notify: true });
   }
-}
-
-async function awaitNews(
-  run: Run,
-  { ticket, options }: Job,
-  { number }: Target,
-  known: Omit<Known, "hasSettled">,
-): Promise<News | undefined> {
-  const github = gitHubOf(run);
-  const { commit, base } = run.start;
-  const settlesAt = await run.step("since", async () => {
-    const hasCi =
-      (await run.snapshot.list()).some((path) => path.startsWith(".github/workflows/")) ||
-      (await github.checksOf(commit, base)).all.length > 0;
-    return Date.now() + toMs(hasCi ? CI_START : options.poll);
-  });
-  const probe = async (): Promise<News | undefined> => {
-    // Before the pull request, whose merge closes the issue too.
-    const why = await github.endOf(ticket.mandate);
-    const pull = await github.pull(number);
-    if (why && pull.state === "open") return { kind: "called off", why };
-    const checks = await github.checksOf(pull.head, base);
-    const remarks = await feedbackOn(github, number, options.reviewers);
-    return newsOf({ pull, checks, remarks }, { ...known, hasSettled: Date.now() >= settlesAt });
-  };
-  return run.waitFor("checks and reviews", probe, { every: options.poll, deadline: options.patience });
-}
-
-/** Takes up someone else's push. What was verified and reviewed was the commit before. */
-async function follow(run: Run, { branch }: Target, head: Head): Promise<Head> {
-  const { commit } = (await run.fetch("branch", branch)) ?? head;
-  // They may have merged the base in, which is no part of the work.
-  await run.fetch("base", run.start.base);
-  return commit === head.commit ? head : { ...head, commit, built: undefined, isShared: true };
-}
-
-async function repair(
-  run: Run,
-  job: Job,
-  name: string,
-  head: Head,
-  { remarks, earlier, failing, blocking }: Repair,
-): Promise<{ head: Head; said: string }> {
-  const github = gitHubOf(run);
-  const withLogs = await run.step("logs", () =>
-    Promise.all(failing.map(async (check) => ({ ...check, log: check.job && (await github.jobLog(check.job)) }))),
-  );
-  const message = remarks.length > 0 ? "Answer the review" : "Repair CI";
-  const amended = await amend(run, job, head, repairNote(numbered(remarks, earlier), withLogs), message);
-  if (amended.head === head && remarks.length === 0 && blocking.length > 0)
-    throw giveUp(job.ticket, `${blocking.join(", ")} fails on ${name}, and the agent changed nothing. ${amended.said}`);
-  return amended;
 }

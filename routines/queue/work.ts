@@ -101,3 +101,11 @@ export async function catchUp(run: Run, job: Job, head: Head): Promise<Head> {
   const carried = head.built && (await carryOver(run.scope("merged"), brief, head.built, merged));
   return headOf(run, job, carried ?? (await build(run.scope("resolve"), brief)), head);
 }
+
+/** Takes up someone else's push. What was verified and reviewed was the commit before. */
+export async function follow(run: Run, branch: string, head: Head): Promise<Head> {
+  const { commit } = (await run.fetch("branch", branch)) ?? head;
+  // They may have merged the base in, which is no part of the work.
+  await run.fetch("base", run.start.base);
+  return commit === head.commit ? head : { ...head, commit, built: undefined, isShared: true };
+}

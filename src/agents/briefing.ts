@@ -3,20 +3,27 @@
 import { posix } from "node:path";
 import { clip, decodeText } from "../base/text.ts";
 import type { CallRecord } from "../store/records/agent.ts";
+import { importsOf } from "../workspace/imports.ts";
 import type { Snapshot } from "../workspace/types.ts";
 
 const RULES = /(^|\/)(CLAUDE|AGENTS)\.md$/;
 const SKILL = /(^|\/)\.(claude|agents|codex)\/skills\/[^/]+\/SKILL\.md$/;
 const LONGEST_RULES = 32_000;
+const MOST_RULES = 20;
 const MOST_LISTED = 100;
 
-/** The rules in full, and the skills by path. From the start commit, so that one agent cannot rewrite the next one's. */
+/** The rules and their imports in full, and the skills by path. From the start commit, so that one agent cannot rewrite the next one's. */
 export async function repositoryRules(snapshot: Snapshot, folder = "."): Promise<string> {
   const files = await snapshot.list();
   const read = async (path: string): Promise<string> => decodeText((await snapshot.read(path)) ?? Buffer.alloc(0));
   const folders = [".", ".claude", posix.normalize(`${folder}/.`)];
   const rules = files.filter((path) => RULES.test(path));
   const general = rules.filter((path) => folders.includes(posix.dirname(path)));
+  for (const path of general) {
+    for (const imported of await importsOf(snapshot, path))
+      if (general.length < MOST_RULES && files.includes(imported) && !general.includes(imported))
+        general.push(imported);
+  }
   const local = rules.filter((path) => !general.includes(path)).slice(0, MOST_LISTED);
   // One is often a link to the other.
   const texts = new Map(await Promise.all(general.map(async (path) => [(await read(path)).trim(), path] as const)));

@@ -39,7 +39,10 @@ export function decide(proposal: Proposal, decision: Decision, closing: Closing)
   return undefined;
 }
 
-export function close(proposal: Proposal, { at, status, reason }: Closing): void {
+export function close(
+  proposal: Proposal,
+  { at, status, reason }: Omit<Closing, "status"> & { status: Closing["status"] | "stale" },
+): void {
   if (proposal.status === "pending") Object.assign(proposal, { status, reason, settledAt: at });
 }
 

@@ -1,7 +1,7 @@
 // A queue by hand: the one loop, kept to one routine on one repository.
 import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
-import { type Block, list } from "../base/blocks.ts";
+import type { Block } from "../base/blocks.ts";
 import { Problem } from "../base/problem.ts";
 import { timestamp } from "../base/time.ts";
 import { isRunnable } from "../engine/runnable.ts";
@@ -14,7 +14,7 @@ import { rowsOf } from "../views/summary.ts";
 import { openContext } from "./context.ts";
 import { makeLoop } from "./loop.ts";
 import { type Flags, print, printProblem, say } from "./output.ts";
-import { outcomes, standing } from "./queue-words.ts";
+import { outcomes, standing, standingBlocks } from "./queue-words.ts";
 
 const PASS_EVERY_MS = 1_000;
 /** Slack allows about fifty reads of a thread a minute. */
@@ -88,10 +88,9 @@ async function restart(flags: Flags, { home }: Context, queue: Queue): Promise<v
 
 function printTaken(flags: Flags, { halted }: Queue, taken: RunStore[]): void {
   const runs = rowsOf(taken);
-  const lines = taken.map(standing);
   print(flags, { runs, stopped: halted ?? null }, (): Block[] | string =>
-    lines.length > 0
-      ? list("Taken", lines)
+    taken.length > 0
+      ? taken.flatMap(standingBlocks)
       : `Nothing was taken.${halted ? "" : " `sereno queue --dry-run` says why."}`,
   );
   if (halted) printProblem(new Problem(`The queue stopped. ${halted.message}`, halted.remedy));

@@ -2,40 +2,26 @@
 
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import * as z from "zod";
 import { jsonSchemaOf } from "../agents/answer.ts";
 import { leash, repositoryRules } from "../agents/briefing.ts";
 import type { Driver, Setup } from "../agents/driver.ts";
 import { driverOf } from "../agents/drivers.ts";
 import { Ledger } from "../agents/ledger.ts";
-import { ownedBy, sharedPaths } from "../agents/ownership.ts";
+import { sharedPaths } from "../agents/ownership.ts";
 import { choose, judge, sizeOf } from "../agents/router.ts";
 import { converse } from "../agents/turns.ts";
 import { digest } from "../base/digest.ts";
-import { BadInput, Outage, Overspent, Problem } from "../base/problem.ts";
-import { clip } from "../base/text.ts";
+import { Overspent, Problem } from "../base/problem.ts";
 import { validate } from "../base/validate.ts";
-import { effort } from "../config/agent.ts";
 import { type CallRecord, costOf, countedOf } from "../store/records/agent.ts";
 import { filesBetween } from "../workspace/diff.ts";
 import { CommandFailed } from "../workspace/failure.ts";
 import { realPath, removeFolder } from "../workspace/paths.ts";
 import type { WorkingTree } from "../workspace/tree.ts";
 import type { AgentCall, AgentResult } from "./agent-api.ts";
+import { callShape, isOverspent, trespass } from "./agent-bounds.ts";
 import type { Parts } from "./run.ts";
 import { NotYet } from "./steps.ts";
-
-const shape = z.object({
-  role: z.union([z.literal("read-only"), z.object({ owns: z.array(z.string().min(1)).min(1) })], {
-    error: 'must be "read-only", or { owns } with at least one path',
-  }),
-  prompt: z.string().min(1),
-  answer: z.custom((value) => value instanceof z.ZodType, "must be a zod schema"),
-  model: z.string().min(1).optional(),
-  effort: effort.optional(),
-  budget: z.number().optional(),
-  continues: z.string().min(1).optional(),
-});
 
 /** Leaves a change unmade, because its agent has to wait. */
 class Parked extends NotYet {}
@@ -54,7 +40,7 @@ export class Agents {
   }
 
   async call<T>(scope: string, step: string, call: AgentCall<T>): Promise<AgentResult<T> | NotYet> {
-    validate(shape, call, () => "run.agent", "Correct the routine.");
+    validate(callShape, call, () => "run.agent", "Correct the routine.");
     this.#claim(scope, step, call.role === "read-only" ? [] : call.role.owns);
     try {
       return await this.#work(call.continues ? scope + call.continues : step, call);
@@ -172,24 +158,6 @@ async function install(tree: WorkingTree): Promise<string | undefined> {
     if (error instanceof CommandFailed) return `## Dependencies could not be installed\n\n${error.message}`;
     throw error;
   }
-}
-
-/** The run's own limit is not the routine's to raise, so that stays a plain failure. */
-function isOverspent(error: unknown, ledger: Ledger): error is Problem {
-  if (!(error instanceof Problem) || error instanceof BadInput || error instanceof Outage) return false;
-  const { of, left } = ledger.tightest();
-  return of === "call" && (left <= 0 || ledger.read().turns.at(-1)?.ending === "overspent");
-}
-
-function trespass(step: string, role: CallRecord["role"], changed: string[]): Problem | undefined {
-  const isOwned = ownedBy(role === "read-only" ? [] : role.owns);
-  const outside = changed.filter((file) => !isOwned(file));
-  if (outside.length === 0) return undefined;
-  const allowed = role === "read-only" ? "it is read-only" : `it owns only ${role.owns.join(", ")}`;
-  return new Problem(
-    `The agent of step ${step} changed ${clip(outside.join(", "), 500)}, but ${allowed}. Its edits were dropped.`,
-    "`sereno logs` has its transcript, and `sereno resume` lets it try afresh.",
-  );
 }
 
 async function forget(ledger: Ledger, folder: string): Promise<CallRecord> {

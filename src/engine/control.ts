@@ -7,6 +7,7 @@ import type { Job } from "../config/config.ts";
 import { rearmNotices } from "../notify/outbox.ts";
 import { clearAlerts } from "../store/alerts.ts";
 import type { Context } from "../store/home.ts";
+import { howToStartOver } from "../store/records/checkpoint.ts";
 import type { RunStore } from "../store/run.ts";
 
 type Today = Pick<Job, "repo"> & Partial<Pick<Job, "options">>;
@@ -77,7 +78,8 @@ export function stop(run: RunStore, by: string): Promise<void> {
           settle(proposal, { status: "withdrawn", reason: reason + pushed }, timestamp());
         }
       });
-      run.end({ status: "closed", why: { message: reason, remedy: "`sereno run --again` starts over." } });
+      const remedy = howToStartOver(run.checkpoint.read(), "`sereno run --again` starts over.");
+      run.end({ status: "closed", why: { message: reason, remedy } });
     }),
   );
 }

@@ -2,6 +2,7 @@
 import { BadInput, Outage, type Problem } from "../base/problem.ts";
 import { timestamp, toMs } from "../base/time.ts";
 import type { Context } from "../store/home.ts";
+import { howToStartOver } from "../store/records/checkpoint.ts";
 import { isBookkeeping } from "../store/records/proposal.ts";
 import type { RunStore } from "../store/run.ts";
 import { recordFailure, toFault } from "../store/tries.ts";
@@ -24,12 +25,13 @@ export function finish(store: RunStore): void {
       tell: true,
       why: { message: `It was approved, but not done: ${message}`, remedy, code },
     });
-  } else if (last?.status === "stale") {
+  } else if (last?.status === "stale" && last.decision) {
     const message = `It was approved, but had gone stale, so it was not done. ${last.reason}`;
+    const usual = "The next period asks afresh, and so does `sereno run --again`.";
     store.end({
       status: "closed",
       tell: true,
-      why: { message, remedy: "The next period asks afresh, and so does `sereno run --again`." },
+      why: { message, remedy: howToStartOver(store.checkpoint.read(), usual) },
     });
   } else {
     store.end({ status: "done" });

@@ -160,7 +160,7 @@ export function makeRun(parts: Parts): Run {
         if (value !== undefined || Date.now() >= end) return value;
         return new NotYet({
           wakeAt: timestamp(Math.min(end, Date.now() + toMs(every))),
-          reason: `It is waiting for ${prefix}${name}.`,
+          reason: `It is waiting for ${name}.`,
         });
       }),
   });

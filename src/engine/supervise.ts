@@ -5,6 +5,7 @@ import { clip } from "../base/text.ts";
 import { formatSpan } from "../base/time.ts";
 import type { Context } from "../store/home.ts";
 import { type Lock, tryLock } from "../store/lock.ts";
+import { howToStartOver } from "../store/records/checkpoint.ts";
 import type { RunStore } from "../store/run.ts";
 import { withTurn } from "../store/turns.ts";
 import { type GroupResult, spawnGroup } from "../workspace/process.ts";
@@ -22,8 +23,6 @@ export interface Supervision {
 
 /** `taken`: another process has the run, or had it first. */
 export type Turn = "worked" | "deferred" | "taken";
-
-const START_OVER = "Limits are not refilled. Raise `limits` in sereno.yaml, and start over with `sereno run --again`.";
 
 /** A line of runs, of which `count` work at once. */
 export interface Places {
@@ -53,15 +52,19 @@ export function supervise(
 }
 
 async function work({ home }: Context, run: RunStore, lock: Lock, { program, attended }: Supervision): Promise<void> {
-  const { limits, outages } = run.checkpoint.read();
+  const checkpoint = run.checkpoint.read();
+  const { limits, outages } = checkpoint;
   const before = run.spent.read();
+  const waitBefore = openWait(run);
+  const startOver = howToStartOver(checkpoint, "Then start over with `sereno run --again`.");
+  const remedy = `Limits are not refilled. Raise \`limits\` in sereno.yaml. ${startOver}`;
   const outOfTime = new Problem(
     `It used up its ${formatSpan(limits.timeMs)} of working time, and was stopped.`,
-    START_OVER,
+    remedy,
   );
   if (before.timeMs >= limits.timeMs) return fail(run, outOfTime);
   if (before.atWork && before.attempts >= limits.attempts) {
-    return fail(run, new Problem(`It was interrupted in each of its ${limits.attempts} attempts.`, START_OVER));
+    return fail(run, new Problem(`It was interrupted in each of its ${limits.attempts} attempts.`, remedy));
   }
   // Waking from a wait goes on with the same attempt.
   run.spent.update((spent) =>
@@ -104,6 +107,15 @@ async function work({ home }: Context, run: RunStore, lock: Lock, { program, att
     );
     fail(run, meter.isSpent ? outOfTime : died);
   }
-  run.spent.update((spent) => Object.assign(spent, { atWork: false }));
+  // Looking and finding nothing is part of waiting. A look a minute would use up any limit over a weekend.
+  const hasOnlyLooked = waiting?.wakeAt && waitBefore !== undefined && openWait(run) === waitBefore;
+  run.spent.update((spent) => Object.assign(spent, { atWork: false }, hasOnlyLooked && { timeMs: before.timeMs }));
   await removeScratch(home.workDir(run));
+}
+
+/** Names the place at which a run stands, if all that it has begun and not finished is waits. */
+function openWait(run: RunStore): string | undefined {
+  const { steps } = run.work.read();
+  const open = steps.filter(({ endedAt }) => !endedAt);
+  return open.length > 0 && open.every(({ kind }) => kind === "wait") ? `${open.length}/${steps.length}` : undefined;
 }

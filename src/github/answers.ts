@@ -7,7 +7,7 @@ import { DAY } from "../base/time.ts";
 
 const KEPT_MS = 14 * DAY;
 
-const answer = z.object({ tag: z.string(), data: z.unknown() });
+const answer = z.object({ tag: z.string(), data: z.unknown(), hasNext: z.boolean().optional() });
 export type Answer = z.infer<typeof answer>;
 
 /** GitHub's earlier answers, each with the tag that tells whether it still holds. Losing one costs a request. */

@@ -41,8 +41,8 @@ export class GitHubApi {
   }
 
   /** `path` is under the repository, with `{names}` filled from `params`. */
-  get<T>(path: string, reply: z.ZodType<T>, params: Params = {}): Promise<T> {
-    return this.#read(`GET /repos/${this.repository}${path}`, reply, params);
+  async get<T>(path: string, reply: z.ZodType<T>, params: Params = {}): Promise<T> {
+    return (await this.#read(`GET /repos/${this.repository}${path}`, reply, params)).value;
   }
 
   /** Every page, or as far as one that `isEnough`. Octokit's own paging turns some failures into an empty list. */
@@ -54,9 +54,11 @@ export class GitHubApi {
   ): Promise<T[]> {
     const items: T[] = [];
     for (let number = 1; ; number++) {
-      const found = await this.get(path, page, { ...params, per_page: PAGE_SIZE, page: number });
-      items.push(...found);
-      if (found.length < PAGE_SIZE || isEnough(items)) return items;
+      const paged = { ...params, per_page: PAGE_SIZE, page: number };
+      const { value, hasNext } = await this.#read(`GET /repos/${this.repository}${path}`, page, paged);
+      items.push(...value);
+      // A short page need not be the last, and a full one that is "not modified" may have gained a next.
+      if ((!hasNext && value.length < PAGE_SIZE) || isEnough(items)) return items;
     }
   }
 
@@ -68,7 +70,7 @@ export class GitHubApi {
 
   /** Whose token it is. */
   login(): Promise<string> {
-    this.#login ??= this.#read("GET /user", z.object({ login: z.string() }), {}).then(({ login }) => login);
+    this.#login ??= this.#read("GET /user", z.object({ login: z.string() }), {}).then(({ value }) => value.login);
     return this.#login;
   }
 
@@ -94,23 +96,24 @@ export class GitHubApi {
   }
 
   /** Conditional, if it was asked before: "not modified" costs none of the hourly limit. */
-  async #read<T>(route: string, reply: z.ZodType<T>, params: Params): Promise<T> {
+  async #read<T>(route: string, reply: z.ZodType<T>, params: Params): Promise<{ value: T; hasNext: boolean }> {
     const question = [this.#token, this.#apiUrl, route, params];
     const known = await this.#answers?.read(question);
     const conditional = known ? { ...params, headers: { "if-none-match": known.tag } } : params;
     return retryCall(async () => {
       const response = await this.#request(route, conditional).catch(undefinedOn(304));
-      const parsed = parse(route, reply, response ? response.data : known?.data);
-      const tag = response?.headers.etag;
-      if (tag) await this.#answers?.write(question, { tag, data: response.data });
-      return parsed;
+      if (!response) return { value: parse(route, reply, known?.data), hasNext: known?.hasNext ?? false };
+      const { data, headers } = response;
+      const [value, hasNext] = [parse(route, reply, data), headers.link?.includes('rel="next"') ?? false];
+      if (headers.etag) await this.#answers?.write(question, { tag: headers.etag, data, hasNext });
+      return { value, hasNext };
     });
   }
 
   async #request(
     route: string,
     params: Params,
-  ): Promise<{ data: unknown; headers: { etag?: string; "x-oauth-scopes"?: string } }> {
+  ): Promise<{ data: unknown; headers: { etag?: string; link?: string; "x-oauth-scopes"?: string } }> {
     this.#octokit ??= connect(this.#apiUrl, this.#token);
     return (await this.#octokit).request(route, params).catch((error: unknown) => {
       throw classify(error, this.repository);

@@ -1,17 +1,7 @@
 import * as z from "zod";
-import { Problem } from "../base/problem.ts";
-import { scrub } from "../base/scrub.ts";
-import { decodeText, printable } from "../base/text.ts";
 import { type GitHubApi, undefinedOn } from "./api.ts";
-import { id } from "./issues.ts";
-
-export interface RemoteCheck {
-  name: string;
-  state: "passed" | "failed" | "pending";
-  description: string;
-  /** Its job, if GitHub Actions ran it. */
-  job?: string | undefined;
-}
+import { checkRunsOn, type RemoteCheck } from "./check-runs.ts";
+import type { Pull } from "./pulls.ts";
 
 /** What GitHub's CI says of one commit. `unknown` means that the token may not see all of it. */
 export interface RemoteChecks {
@@ -25,31 +15,8 @@ export interface RemoteChecks {
   required: string[];
 }
 
-const LOG_END = 6_000;
-const PASSING = new Set(["success", "neutral", "skipped"]);
-
 /** CodeRabbit's words. A test that merely met a rate limit has failed like any other. */
 const REVIEW_LIMITED = /^review (rate limited|limit reached)/i;
-
-const checkRuns = z
-  .object({
-    check_runs: z.array(
-      z.object({
-        id: id.optional(),
-        app: z.object({ slug: z.string().optional() }).nullish(),
-        name: z.string(),
-        status: z.string(),
-        conclusion: z.string().nullish(),
-        output: z.object({ summary: z.string().nullish() }).optional(),
-      }),
-    ),
-  })
-  .transform(({ check_runs }) =>
-    check_runs.map(({ id, app, name, status, conclusion, output }): RemoteCheck => {
-      const state = status !== "completed" ? "pending" : PASSING.has(conclusion ?? "") ? "passed" : "failed";
-      return { name, state, description: output?.summary ?? "", job: app?.slug === "github-actions" ? id : undefined };
-    }),
-  );
 
 const statuses = z
   .object({
@@ -72,24 +39,29 @@ const protection = z.object({
 });
 
 export async function checksOf(api: GitHubApi, commit: string, base: string): Promise<RemoteChecks> {
-  const [runs, reported, ruled, branch] = await Promise.all([
-    api.list("/commits/{commit}/check-runs", checkRuns, { commit }).catch(undefinedOn(403)),
+  const [{ runs, isWhole }, reported, ruled, branch] = await Promise.all([
+    checkRunsOn(api, commit),
     api.list("/commits/{commit}/status", statuses, { commit }).catch(undefinedOn(403)),
     api.list("/rules/branches/{base}", rules, { base }).catch(undefinedOn(403, 404)),
     api.get("/branches/{base}", protection, { base }).catch(undefinedOn(403, 404)),
   ]);
-  const all = [...(runs ?? []), ...(reported ?? [])];
+  const all = [...runs, ...(reported ?? [])];
   const required = [
     ...(ruled ?? []).flatMap((rule) => rule.parameters?.required_status_checks ?? []).map(({ context }) => context),
     ...(branch?.protection?.required_status_checks?.contexts ?? []),
   ];
   for (const name of required) {
-    if (runs && !all.some((check) => check.name === name))
+    if (isWhole && !all.some((check) => check.name === name))
       all.push({ name, state: "pending", description: "not started" });
   }
   const limited = (reported ?? []).filter(({ description }) => REVIEW_LIMITED.test(description));
   const counted = all.filter((check) => !limited.includes(check));
-  return { ...stateOf(counted, !runs || !reported), limited: limited.map(({ name }) => name), required };
+  return { ...stateOf(counted, !isWhole || !reported), limited: limited.map(({ name }) => name), required };
+}
+
+/** Where the token may not see the checks, GitHub's own word must stand for them. `unstable` is about optional ones. */
+export function isVouchedFor({ mergeState = "" }: Pick<Pull, "mergeState">, { required }: RemoteChecks): boolean {
+  return ["clean", "has_hooks"].includes(mergeState) || (mergeState === "unstable" && required.length > 0);
 }
 
 /** Only those that the base's rules require. Where it has no such rule, every check counts. */
@@ -106,23 +78,4 @@ function stateOf(all: RemoteCheck[], isPartial: boolean): Pick<RemoteChecks, "st
   if (failed.length > 0) return { state: "failed", failed, all };
   if (all.some(({ state }) => state === "pending")) return { state: "pending", failed, all };
   return { state: isPartial ? "unknown" : all.length > 0 ? "passed" : "none", failed, all };
-}
-
-const logText = z.union([
-  z.string(),
-  z.instanceof(ArrayBuffer).transform((bytes) => decodeText(new Uint8Array(bytes))),
-]);
-
-/** What a job of GitHub Actions printed before its last error. Undefined if the log has expired, or cannot be had. */
-export async function jobLog(api: GitHubApi, job: string): Promise<string | undefined> {
-  const log = await api.send("GET", "/actions/jobs/{job}/logs", logText, { job }).catch((error: unknown) => {
-    if (error instanceof Problem) return undefined;
-    throw error;
-  });
-  if (log === undefined) return undefined;
-  const lines = log.split("\n");
-  // The job's clean-up comes after it.
-  const end = lines.findLastIndex((line) => line.includes("##[error]")) + 1 || lines.length;
-  const last = lines.slice(0, end).slice(-LOG_END).join("\n");
-  return scrub(printable(last.replace(/^\d{4}-\S+Z /gm, ""))).slice(-LOG_END);
 }

@@ -1,5 +1,5 @@
 import { type GitHubApi, undefinedOn } from "./api.ts";
-import { checksOf, jobLog, type RemoteChecks } from "./checks.ts";
+import { checksOf, type RemoteChecks } from "./checks.ts";
 import { type Remark, remarksOn } from "./comments.ts";
 import {
   blockersOf,
@@ -13,6 +13,7 @@ import {
   mayWrite,
   openIssues,
 } from "./issues.ts";
+import { jobLog } from "./job-log.ts";
 import { getPull, type MergedPull, mergedPulls, type Pull } from "./pulls.ts";
 
 /** What a routine may ask of GitHub. It cannot write. Asking again what has not changed costs none of the rate limit. */

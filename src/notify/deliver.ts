@@ -18,15 +18,23 @@ import { type Delivery, Outbox } from "./outbox.ts";
 import { send } from "./send.ts";
 import { askNoticeOf, isNews, wantedNotices } from "./wanted.ts";
 
+interface Holds {
+  isPaused: boolean;
+  /** The proposals that the grants have been tried on. One that the run has made since waits for its turn. */
+  judged: string[];
+}
+
 /** Gives each due notice of a run one try. The caller holds the errand lock. */
-export async function deliver(context: Context, run: RunStore, { isPaused }: { isPaused: boolean }): Promise<void> {
+export async function deliver(context: Context, run: RunStore, { isPaused, judged }: Holds): Promise<void> {
   const outbox = new Outbox(context.config, run.notices, run.id);
   for (;;) {
     const records = readRun(run);
     outbox.add(wantedNotices(records, channelsOf(context.config, records.checkpoint.repo)));
     // A pause holds back whatever would ping; an edit does not.
     const notice = outbox.next(
-      ({ kind }) => isPaused && records.checkpoint.trigger === "schedule" && kind !== "update",
+      ({ kind, about }) =>
+        (isPaused && records.checkpoint.trigger === "schedule" && kind !== "update") ||
+        (kind === "proposal" && !judged.includes(about?.proposal ?? "")),
     );
     if (!notice) return;
     await outbox.attempt(notice, () => sendNotice(context, records, notice));

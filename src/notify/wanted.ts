@@ -16,9 +16,9 @@ export function askNoticeOf(notices: Notice[], { name }: Pick<Proposal, "name">)
  */
 export function wantedNotices(records: RunRecords, channels: Notice["via"][]): NewNotice[] {
   const { checkpoint, proposals, reports, notices } = records;
-  const { id, repo, routine, ending, missed, trigger } = checkpoint;
-  // Someone who runs it by hand reads the terminal.
-  const ways = channels.filter((via) => via === "slack" || trigger === "schedule");
+  const { id, repo, routine, ending, missed, trigger, queued, askedBy } = checkpoint;
+  // Someone who runs it by hand reads the terminal. Someone who starts a queue walks away.
+  const ways = channels.filter((via) => via === "slack" || trigger === "schedule" || queued || askedBy);
   const each = (key: string, notice: Omit<NewNotice, "key" | "via">): NewNotice[] =>
     ways.map((via) => ({ ...notice, key: `${key}/${via}`, via }));
 

@@ -8,7 +8,8 @@ import type { Queue } from "../store/records/queue.ts";
 import type { RunStore } from "../store/run.ts";
 import { toFault } from "../store/tries.ts";
 import { pauseAt } from "./pauses.ts";
-import { amend, endingOf, takeStock } from "./queue-stock.ts";
+import { endingOf } from "./queue-failures.ts";
+import { amend, takeStock } from "./queue-stock.ts";
 import { isAtWork, isLive, isLookDue, isSameWork, takeSlot, waitsForPerson, wantsMore } from "./queues.ts";
 
 /** Takes the first run that the queue's routine names and nobody has had. False if there was none. */

@@ -22,6 +22,7 @@ export interface Opening {
   owner: string;
   /** Make a successor to the period's run. */
   again?: boolean;
+  queued?: boolean;
 }
 
 /** An entry counts only once its run's checkpoint is written, so a crash in between cannot lose the night. */
@@ -91,7 +92,7 @@ export function openRun({ home }: Context, plan: Plan<Outline>, opening: Opening
 
 function describe(
   { job, routine, timezone, period, key }: Plan<Outline>,
-  { trigger, owner }: Opening,
+  { trigger, owner, queued }: Opening,
 ): Omit<Checkpoint, "id" | "createdAt" | "missed"> {
   const { time = USUAL_LIMITS.time, attempts = USUAL_LIMITS.attempts, money } = { ...routine.limits, ...job.limits };
   const { repo, options, expiresIn = routine.expiresIn ?? USUAL_DEADLINE } = job;
@@ -105,6 +106,7 @@ function describe(
     key,
     owner,
     trigger,
+    queued,
     options,
     expiresIn,
     limits,

@@ -1,14 +1,16 @@
 // When a queue's failures stop it, and how the owner comes to hear of them once.
 import { plural } from "../base/text.ts";
 import { HOUR, hasPassed, timestamp } from "../base/time.ts";
+import { Damaged } from "../store/document.ts";
 import type { Home } from "../store/home.ts";
 import type { Ending } from "../store/records/checkpoint.ts";
+import { isBookkeeping } from "../store/records/proposal.ts";
 import type { Queue } from "../store/records/queue.ts";
 import type { RunStore } from "../store/run.ts";
 import { isLive } from "./queues.ts";
 
 const MOST_FAILURES = 3;
-const LONGEST_UNTOLD_MS = 3 * HOUR;
+const LONGEST_UNTOLD_MS = HOUR;
 
 /** The cause lay outside the run, or has a code, which names one that many runs share. The next would fail too. */
 export function failedOnGround(ending: Ending | undefined): boolean {
@@ -45,10 +47,33 @@ export function account(home: Home, queue: Queue, id: string, ending: Ending): s
   return queue.untold;
 }
 
+/** Whether its work has got as far as a proposal since the failures that wait, which shows that the ground holds. */
+export function hasRecovered(home: Home, { runs, untold }: Queue): boolean {
+  const failedAt = untold
+    .map((id) => endingOf(home.run(id))?.at ?? "")
+    .sort()
+    .at(-1);
+  if (failedAt === undefined) return false;
+  return runs
+    .flatMap((id) => home.run(id).proposals.read())
+    .some((proposal) => !isBookkeeping(proposal) && proposal.createdAt > failedAt);
+}
+
 /** A failure is not told while its queue goes straight on, since two more would make it part of one notice. */
 export function isUntold(home: Home, run: RunStore): boolean {
   const { ending } = run.checkpoint.read();
   if (ending?.status !== "failed" || failedOnGround(ending)) return false;
   if (hasPassed(timestamp(Date.parse(ending.at) + LONGEST_UNTOLD_MS))) return false;
   return home.queues.read().some((queue) => [...queue.runs, ...queue.untold].includes(run.id) && isLive(home, queue));
+}
+
+/** A damaged run stops only itself, and the pass tells of it. */
+export function endingOf(run: RunStore): Ending | undefined {
+  try {
+    run.proposals.read();
+    return run.checkpoint.read().ending;
+  } catch (error) {
+    if (!(error instanceof Damaged)) throw error;
+    return { status: "failed", at: timestamp(), why: { message: error.message, remedy: error.remedy } };
+  }
 }

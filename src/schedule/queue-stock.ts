@@ -3,12 +3,9 @@ import { Problem } from "../base/problem.ts";
 import { plural } from "../base/text.ts";
 import { timestamp } from "../base/time.ts";
 import { raise } from "../notify/alerts.ts";
-import { Damaged } from "../store/document.ts";
 import type { Context, Home } from "../store/home.ts";
-import type { Ending } from "../store/records/checkpoint.ts";
 import type { Queue } from "../store/records/queue.ts";
-import type { RunStore } from "../store/run.ts";
-import { account } from "./queue-failures.ts";
+import { account, endingOf, hasRecovered } from "./queue-failures.ts";
 import { isLive, isSameWork, waitsForPerson, wantsMore } from "./queues.ts";
 
 const MISSED_SHOWN = 10;
@@ -32,7 +29,7 @@ export function takeStock(context: Context, id: string): Queue | undefined {
     }
     for (const run of covered)
       home.run(run).checkpoint.update(({ ending }) => ending && Object.assign(ending, { tell: false }));
-    if (idleSince || !wantsMore(queue)) queue.untold = [];
+    if (idleSince || !wantsMore(queue) || hasRecovered(home, queue)) queue.untold = [];
     const runs = queue.runs.map((run) => home.run(run));
     const isDrained = !wantsMore(queue) || (!forever && idleSince !== undefined && !trouble);
     // Told to end, it sees its issue as far as it can go without a person. The next tick does the rest.
@@ -63,15 +60,4 @@ export function amend(home: Home, id: string, change: (queue: Queue, all: Queue[
     if (queue) change(queue, queues);
     return queue;
   });
-}
-
-/** A damaged run stops only itself, and the pass tells of it. */
-export function endingOf(run: RunStore): Ending | undefined {
-  try {
-    run.proposals.read();
-    return run.checkpoint.read().ending;
-  } catch (error) {
-    if (!(error instanceof Damaged)) throw error;
-    return { status: "failed", at: timestamp(), why: { message: error.message, remedy: error.remedy } };
-  }
 }

@@ -65,8 +65,8 @@ function take(context: Context, id: string, plan: Plan): boolean {
     // What a person was already asked about goes on; anything less starts over, from today's base.
     const goesOn = earlier && !earlier.proposals.read().every(isBookkeeping);
     if (goesOn) resume(context, earlier, queue.owner, plan.job);
-    const { trigger, owner } = queue;
-    const run = goesOn ? earlier : openRun(context, plan, { trigger, owner, again: earlier !== undefined });
+    const opening = { trigger: queue.trigger, owner: queue.owner, queued: true, again: earlier !== undefined };
+    const run = goesOn ? earlier : openRun(context, plan, opening);
     queue.runs.push(run.id);
     Object.assign(queue, { taken: queue.taken + 1, idleSince: undefined, trouble: undefined });
     return true;

@@ -1,9 +1,11 @@
 import { applyEffect } from "../approval/apply.ts";
+import { callOffUnwanted } from "../approval/call-off.ts";
 import { closeIfClaimLost, keepClaims } from "../approval/claims.ts";
 import { hasLapsed, useGrants } from "../approval/grants/use.ts";
 import { timestamp } from "../base/time.ts";
 import { deliver } from "../notify/deliver.ts";
 import type { Context } from "../store/home.ts";
+import { howToStartOver } from "../store/records/checkpoint.ts";
 import { isSettled, type Proposal, wentUnanswered } from "../store/records/proposal.ts";
 import type { RunStore } from "../store/run.ts";
 import { isDue } from "../store/tries.ts";
@@ -15,14 +17,16 @@ import { retire } from "./retire.ts";
 /** All that a pass does for one run short of working on it. The caller holds the errand lock. */
 export async function tend(context: Context, run: RunStore, reading: Reading | undefined): Promise<void> {
   await collectAnswers(context, run, reading);
+  const judged = run.proposals.read().map(({ name }) => name);
   await useGrants(context, run);
   await applyApproved(context, run, run.proposals.read());
+  await callOffUnwanted(context, run);
   closeIfOver(run);
   await applyApproved(context, run, keepClaims(run));
   closeIfClaimLost(run);
   if (isUntold(context.home, run)) return;
   const isPaused = pauseAt(context.home.pauses.read(), timestamp(), run.checkpoint.read().repo) !== undefined;
-  await deliver(context, run, { isPaused });
+  await deliver(context, run, { isPaused, judged });
   await retire(context, run);
 }
 
@@ -42,7 +46,7 @@ function closeIfOver(run: RunStore): void {
   if (unanswered?.status === "expired") {
     const why = {
       message: "Nobody answered by the deadline, so nothing was done.",
-      remedy: "The next period asks again, and so does `sereno run --again`.",
+      remedy: howToStartOver(run.checkpoint.read(), "The next period asks again, and so does `sereno run --again`."),
     };
     // One that never reached Slack was not ignored, and its owner must hear so.
     const wasUnseen = run.notices

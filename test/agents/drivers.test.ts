@@ -15,7 +15,8 @@ describe.each(["claude", "codex"] as const)("%s", (use) => {
       github: true,
       files: {
         "AGENTS.md": "Notes are short.",
-        "CLAUDE.md": "Notes are in lower case.",
+        "CLAUDE.md": "See @docs/notes.md.",
+        "docs/notes.md": "Notes are in lower case.",
         ".claude/skills/notes/SKILL.md": "---\nname: notes\ndescription: How a note is laid out\n---\n",
         ".claude/settings.json": JSON.stringify({
           hooks: { SessionStart: [{ hooks: [{ type: "command", command: "touch hooked" }] }] },

@@ -50,13 +50,17 @@ test("a grant is bounded by routine, effects, count, time and protected paths, a
   ]);
   expect(w.slack.textOf(w.slack.messages[0])).toContain("protected paths");
   symlinkSync("docs/rules.md", join(w.repo, "CLAUDE.md"));
-  await w.commit({ "docs/rules.md": "Be kind." });
+  await w.commit({
+    "docs/rules.md": "Be kind, as @style.md says. Mail owner@a.txt of @../docs, and never of `@../a.txt`.",
+    "docs/style.md": "\uFEFF@../more/house\\ style.txt#tone\r\n",
+  });
   await w.git("push", w.remote.gitDir, "main");
   expect((await w.ship("docs/rules.md")).proposals[0].ungranted).toBe("It changes protected paths: docs/rules.md.");
+  expect((await w.ship("more/house style.txt")).proposals[0].ungranted).toContain("protected paths");
   const covered = await w.ship("a.txt");
   expect(statuses(covered)).toEqual(["applied", "pending"]);
   expect(covered.proposals[0].decision).toMatchObject({ by: "owner", via: "grant", grant: id });
-  expect(w.slack.textOf(w.slack.messages[2])).toContain(`Approved by owner through a grant (${id})`);
+  expect(w.slack.textOf(w.slack.messages[3])).toContain(`Approved by owner through a grant (${id})`);
   expect(statuses(await w.ship("b.txt"))).toEqual(["pending"]);
 
   await w.grant("open-pr,merge");
@@ -121,7 +125,7 @@ test("a grant that ends between two issues opens no more, and a person's approva
   expect(titles()).toEqual(["a", "b"]);
 });
 
-test("no grant covers the merge of someone else's commit, even under one of the run's own", async () => {
+test("no grant covers the merge of someone else's commit, even under one of the run's own, nor one past a hidden check", async () => {
   const w = await shipping();
   await w.grant("open-pr,merge");
   await w.remote.commit("topic", { "theirs.txt": "Unread." });
@@ -130,6 +134,13 @@ test("no grant covers the merge of someone else's commit, even under one of the 
 
   expect(proposals[1]).toMatchObject({ status: "pending", ungranted: expect.stringContaining("did not make") });
   expect(statuses(await w.ship("b.txt"))).toEqual(["applied", "applied"]);
+
+  w.github.faults.add({ on: /check-runs$/, fault: { status: 403 } });
+  w.github.after(() => w.remote.pulls[2] && w.remote.setCheck(w.remote.pulls[2].headSha, "hidden", "failure"));
+  expect((await w.ship("c.txt")).proposals[1]).toMatchObject({
+    status: "stale",
+    reason: "The token may not see the checks, and GitHub calls PR #3 unstable.",
+  });
 });
 
 test("with featureFlags, a merge is covered only if the change names its flag and the flag check passes", async () => {

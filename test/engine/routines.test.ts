@@ -83,9 +83,18 @@ test("a run waits with no process for a condition, and for an answer from Slack'
     { slack: true },
   );
   await w.sereno("tick");
+  const { id, spent } = await w.json("show");
+  w.travel(HOUR / 2);
+  await w.sereno("tick");
   write(join(w.root, "green"), "");
   await w.sereno("tick");
-  expect(await w.json("show")).toMatchObject({ status: "waiting", waiting: { reason: "It is waiting for ci." } });
+  // A look that finds nothing is no working time.
+  expect(spent.timeMs).toBeGreaterThan(0);
+  expect(await w.json("show", id)).toMatchObject({
+    status: "waiting",
+    waiting: { reason: "It is waiting for ci." },
+    spent,
+  });
   for (const _ of [1, 2]) {
     w.travel(HOUR);
     await w.sereno("tick");

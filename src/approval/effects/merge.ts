@@ -1,10 +1,11 @@
 import * as z from "zod";
+import { Outage, Problem } from "../../base/problem.ts";
 import { shortCommit } from "../../base/text.ts";
 import { type GitHubApi, Refusal } from "../../github/api.ts";
-import { checksOf, type RemoteChecks, requiredOf } from "../../github/checks.ts";
+import { checksOf, isVouchedFor, type RemoteChecks, requiredOf } from "../../github/checks.ts";
 import { remarksOn } from "../../github/comments.ts";
 import { isSameName, mayWrite } from "../../github/issues.ts";
-import { getPull, mergePull } from "../../github/pulls.ts";
+import { getPull, mergePull, type Pull } from "../../github/pulls.ts";
 import { verdictsOn } from "../../github/reviews.ts";
 import { FLAG_NAME } from "../grants/flags.ts";
 import { PROTOTYPE_BRANCH } from "../requests.ts";
@@ -41,7 +42,8 @@ export const merge: EffectKind<Merge> = {
   },
   async precondition(effect, means) {
     const { github } = remoteOf(means);
-    const { head, base, draft } = await requireOpenPull(effect, means);
+    const pull = await requireOpenPull(effect, means);
+    const { head, base, draft } = pull;
     if (head !== effect.commit) throw moved(effect.branch, effect.commit);
     if (base !== effect.base) throw new Stale(`PR #${effect.pull} now goes into ${base}, not ${effect.base}.`);
     if (effect.branch.startsWith(PROTOTYPE_BRANCH))
@@ -50,17 +52,35 @@ export const merge: EffectKind<Merge> = {
     // An admin's token can pass over branch protection, so GitHub's own refusal is not enough.
     const checks = await checksOf(github, effect.commit, base);
     requireChecks(effect, checks);
+    if (requiredOf(checks).state === "unknown") requireVouching(pull, checks);
     await requireReviews(effect, github, checks.limited);
   },
   async apply({ pull, commit, method }, means) {
     const { github } = remoteOf(means);
     const { url } = await getPull(github, pull);
     await mergePull(github, pull, commit, method).catch((error: unknown) => {
-      throw error instanceof Refusal && [405, 409].includes(error.status) ? new Stale(error.message) : error;
+      throw error instanceof Refusal && [405, 409].includes(error.status) ? meaningOf(error) : error;
     });
     return { url, number: pull, commit };
   },
 };
+
+/** Stale only if something has changed that a new proposal could take in. */
+function meaningOf({ message }: Refusal): Error {
+  // GitHub's answer to a merge that comes just after another.
+  if (/Base branch was modified/i.test(message)) return new Outage(message);
+  if (!/(is|are) not allowed on this repository/i.test(message)) return new Stale(message);
+  return new Problem(
+    message,
+    "Allow that way of merging on GitHub and run `sereno resume`, or set the routine's `merge` to another.",
+  );
+}
+
+function requireVouching(pull: Pull, checks: RemoteChecks): void {
+  if (pull.mergeable === null) throw new Outage(`GitHub has not yet worked out whether PR #${pull.number} can merge.`);
+  if (!isVouchedFor(pull, checks))
+    throw new Stale(`The token may not see the checks, and GitHub calls PR #${pull.number} ${pull.mergeState}.`);
+}
 
 /** What the merge would pass over, for the proposal to say. */
 export function caveatsOf(checks: RemoteChecks): Pick<Merge, "limited" | "despite"> {

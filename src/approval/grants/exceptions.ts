@@ -5,13 +5,10 @@ import { cloneOf } from "../../github/connect.ts";
 import type { Context } from "../../store/home.ts";
 import type { Proposal } from "../../store/records/proposal.ts";
 import { changeAt, type RunRecords } from "../../views/records.ts";
-import type { Clone } from "../../workspace/clone.ts";
-import { git, items } from "../../workspace/git.ts";
-import { hooksPathOf } from "../../workspace/hook.ts";
-import { readBlobs } from "../../workspace/snapshot.ts";
+import { git } from "../../workspace/git.ts";
 import { forkOf } from "../base-drift.ts";
 import { flagCheck, namesFlag } from "./flags.ts";
-import { type Link, protectedAmong } from "./protected.ts";
+import { protectedTouched } from "./touched.ts";
 
 /** Why a person must decide this effect, whatever has been granted. */
 export async function exceptionTo(
@@ -33,10 +30,7 @@ export async function exceptionTo(
   const clone = cloneOf(context, repo);
   const tip = (await clone.fetchBranch(start, start.base)) ?? start.commit;
   const fork = await forkOf(clone, tip, commit);
-  const hooks = await hooksPathOf(clone);
-  const own = [...(repo.protect ?? []), ...(hooks ? [hooks] : [])];
-  const links = [...(await linksIn(clone, tip)), ...(await linksIn(clone, commit))];
-  const touched = protectedAmong(await clone.changedFiles(fork, commit), own, links);
+  const touched = await protectedTouched(clone, { tip, fork, commit }, repo.protect);
   if (touched.length > 0) return `It changes protected paths: ${clip(touched.join(", "), 300)}.`;
 
   if (effect.kind !== "merge") return undefined;
@@ -50,17 +44,4 @@ export async function exceptionTo(
   if (!flag || !namesFlag(await clone.diff(fork, commit), flag)) return "The change names no feature flag.";
   const check = work.checks.findLast((found) => found.commit === commit && found.command === flagCheck(repo, flag));
   return check?.exitCode === 0 ? undefined : `The flag check did not pass for ${flag}.`;
-}
-
-async function linksIn({ gitDir }: Clone, commit: string): Promise<Link[]> {
-  const entries = items(await git(gitDir, ["ls-tree", "-r", "-z", "--full-tree", commit]));
-  const links = entries.flatMap((entry) => {
-    const [, id, path] = /^120000 blob (\w+)\t(.*)$/s.exec(entry) ?? [];
-    return id && path ? [{ id, path }] : [];
-  });
-  const targets = await readBlobs(
-    gitDir,
-    links.map(({ id }) => id),
-  );
-  return links.map(({ id, path }) => ({ path, target: String(targets.get(id)) }));
 }

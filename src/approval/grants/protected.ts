@@ -35,13 +35,18 @@ export function protectedKindOf(path: string): string | undefined {
 }
 
 /** What a protected link leads to is protected too, and so is each link on the way. */
-export function protectedAmong(files: string[], more: string[] = [], links: Link[] = []): string[] {
+export function protectedAmong(
+  files: string[],
+  more: string[] = [],
+  links: Link[] = [],
+  imported: string[] = [],
+): string[] {
   const isOwn = picomatch(
     more.flatMap((glob) => [glob, `${glob.replace(/\/$/, "")}/**`]),
     MATCHING,
   );
   const isListed = (path: string): boolean => protectedKindOf(path) !== undefined || isOwn(path);
-  const reached = new Set(links.filter(({ path }) => isListed(path)).map(({ path }) => path));
+  const reached = new Set([...imported, ...links.map(({ path }) => path).filter(isListed)]);
   const ways = new Set<string>();
   for (let hop = 0, known = 0; hop < MOST_HOPS && reached.size > known; hop++) {
     known = reached.size;

@@ -13,7 +13,7 @@ import { rowsOf } from "../../views/summary.ts";
 import { catalogueOf } from "../catalogue.ts";
 import { openContext } from "../context.ts";
 import { type Flags, print } from "../output.ts";
-import { standing } from "../queue-words.ts";
+import { standingBlocks } from "../queue-words.ts";
 import { findRepo, withSandboxFlag } from "../repo.ts";
 
 interface QueueFlags extends Flags {
@@ -63,7 +63,7 @@ function control(flags: QueueFlags, { home, config }: Context, repo: string | un
   }
   const live = chosen(home.queues.read());
   const shown = live.map((queue) => {
-    const { id, routine, trigger, limit, forever, taken, asked, halted } = queue;
+    const { id, routine, trigger, limit, forever, taken, asked, halted, trouble } = queue;
     const runs = rowsOf(queue.runs.map((run) => home.run(run)));
     const slot = holdsSlot(home, queue) ? queue.slot : undefined;
     return {
@@ -77,18 +77,21 @@ function control(flags: QueueFlags, { home, config }: Context, repo: string | un
       taken,
       asked,
       halted,
+      trouble,
       nextLook: nextLookOf(queue),
       runs,
     };
   });
   print(flags, { queues: shown }, (): Block[] | string => {
     if (shown.length === 0) return "No queue is running.";
-    return shown.flatMap(({ routine, repo: name, slot, limit, taken, asked, nextLook, runs }) =>
-      list(`${name}: ${routine}, ${slot ? `in slot ${slot}` : "scheduled"}`, [
+    return shown.flatMap(({ routine, repo: name, slot, limit, taken, asked, nextLook, trouble, runs }) => [
+      ...list(`${name}: ${routine}, ${slot ? `in slot ${slot}` : "scheduled"}`, [
         `Has taken ${taken}${limit ? ` of ${limit}` : ""}.${asked ? ` It will ${asked} after the current issue.` : ""}`,
-        ...runs.map(({ id }) => standing(home.run(id))),
-        ...(nextLook ? [["Nothing more to take. It looks again ", { time: nextLook }, "."]] : []),
+        ...(nextLook
+          ? [[trouble?.message ?? "Nothing more to take.", " It looks again ", { time: nextLook }, "."]]
+          : []),
       ]),
-    );
+      ...runs.flatMap(({ id }) => standingBlocks(home.run(id))),
+    ]);
   });
 }

@@ -30,6 +30,8 @@ export const checkpoint = z.object({
   /** Periods passed over since the run before. */
   missed: z.array(z.string()),
   predecessor: z.string().optional(),
+  /** A queue took it. Nobody is taken to be watching, and neither a period nor `--again` repeats it. */
+  queued: z.boolean().optional(),
   /** The routine whose run started it. */
   askedBy: z.string().optional(),
   superseded: z.object({ by: z.string(), at: moment }).optional(),
@@ -74,4 +76,9 @@ export type Spent = z.infer<typeof spent>;
 
 export function isReleased({ released }: Checkpoint, name: string): boolean {
   return released !== undefined && (released.name ?? name) === name;
+}
+
+/** How the same work gets another run. `usual` is what to say unless a queue took it. */
+export function howToStartOver({ queued }: Checkpoint, usual: string): string {
+  return queued ? "For another run of an issue, take its label off and put it on again." : usual;
 }

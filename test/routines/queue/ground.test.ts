@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { HOUR } from "../../support/index.ts";
 import { site } from "./site.ts";
 
-test("a red base, a missing tool and a bad token each give the issue back, stop the queue, and are told once", async () => {
+test("a red base, a missing tool or agent and a bad token each give the issue back, stop the queue, and are told once", async () => {
   const w = await site({ slack: true });
   const [first, second] = [w.ready(), w.ready()];
   async function stopsFor(cause: string) {
@@ -21,6 +21,10 @@ test("a red base, a missing tool and a bad token each give the issue back, stop 
   w.configure({ repo: { checks: ["no-such-tool"] } });
   await stopsFor("needs a tool that is missing");
   expect([first.assignees, w.agent.calls()]).toEqual([[], []]);
+
+  w.configure({ config: { agent: { command: "no-such-agent" } } });
+  await stopsFor("no-such-agent");
+  expect(first.assignees).toEqual([]);
 
   w.configure();
   let restore = () => {};

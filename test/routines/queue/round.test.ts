@@ -114,7 +114,7 @@ test("one issue, through review, red CI, a conflict and a rate limit, to its mer
   expect(shown).not.toContain("Reply to a review comment");
 });
 
-test("a question goes to the issue and comes back answered; a waiting issue holds up no other", async () => {
+test("a question goes to the issue and comes back answered; a waiting issue holds up no other; the large model's retry outlives a kill", async () => {
   const w = await site({
     slack: true,
     rules: [
@@ -126,7 +126,8 @@ test("a question goes to the issue and comes back answered; a waiting issue hold
       },
       // What is never committed shows whether the worktree is the same.
       { part: "worker", when: "#2:", model: "small", run: "mkdir node_modules && echo Hm > node_modules/notes" },
-      { part: "worker", when: "#2:", run: "cp node_modules/notes issue-2.txt" },
+      { part: "worker", when: "#2:", run: "cp node_modules/notes issue-2.txt", hold: "large", times: 1 },
+      { part: "worker", when: "#2:", run: "grep Hm issue-2.txt" },
     ],
   });
   const jev = await startJev((work) => ({ kind: "mechanical", risk: work.includes("issue #3") ? 0.9 : 0 }));
@@ -134,6 +135,10 @@ test("a question goes to the issue and comes back answered; a waiting issue hold
   w.configure({ config: { agent: { ...w.agent.config, router: jev.config } } });
   w.env.TYPESAFE_API_KEY = jev.key;
   const [unclear, hard, critical] = [w.ready(), w.ready(), w.ready({ labels: [READY, "critical"] })];
+  const killed = w.sereno("queue", "app", "--forever");
+  await until(() => w.agent.isHolding("large"));
+  killed.kill("SIGKILL");
+  await killed;
   const queue = w.sereno("queue", "app", "--forever");
 
   await Promise.all([w.asked("#2 "), w.asked("#3 ")]);
@@ -142,7 +147,7 @@ test("a question goes to the issue and comes back answered; a waiting issue hold
   expect(w.said("Which colour?")).toHaveLength(1);
   expect(await w.branches()).toEqual([]);
   const models = w.workers().map(({ prompt, model }) => `${/#\d/.exec(prompt)} ${model}`);
-  expect(models).toEqual(["#3 large", "#1 small", "#2 small", "#2 large"]);
+  expect(models).toEqual(["#3 large", "#1 small", "#2 small", "#2 large", "#2 large"]);
 
   w.remote.comment(1, "owner", "Blue, please.");
   w.remote.label(1, READY);
@@ -166,7 +171,10 @@ test("a question goes to the issue and comes back answered; a waiting issue hold
   expect((await queue).exitCode).toBe(0);
   w.travel(24 * 3_600_000);
   await w.sereno("tick");
-  expect((await w.json("show", id)).status).toBe("closed");
+  expect(await w.json("show", id)).toMatchObject({
+    status: "closed",
+    error: { remedy: expect.stringContaining("take its label off") },
+  });
   expect([unclear.assignees, critical.assignees, w.remote.pull(4).merged]).toEqual([[], [], false]);
   const { issues, skipped } = await w.json("queue", "app", "--dry-run");
   expect(issues).toEqual([]);

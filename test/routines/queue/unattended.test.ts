@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { write } from "../../support/index.ts";
-import { site } from "./site.ts";
+import { HOUR, until, write } from "../../support/index.ts";
+import { READY, site } from "./site.ts";
 
 test("in the sandbox and under a grant, --limit 2 merges two issues, and their retro follows", async () => {
   const finding = {
@@ -39,6 +39,36 @@ test("in the sandbox and under a grant, --limit 2 merges two issues, and their r
   expect(await w.json("runs", "retro")).toMatchObject([
     { proposals: [{ status: "pending", description: expect.stringContaining("Name files") }] },
   ]);
+});
+
+test("a failure is told once the next issue is built; what waits is called off, or merged by someone else", async () => {
+  const rules = [
+    { part: "explorer", when: "#1:", exit: 1 } as const,
+    { part: "explorer", when: "#3:", hold: "third" } as const,
+  ];
+  const w = await site({ queue: { rounds: 0, retro: "off" }, rules });
+  const [, unwanted, merged] = [w.ready(), w.ready(), w.ready()];
+  const told = (text) => w.desktop().filter((one) => one.includes(text)).length;
+  const queue = w.sereno("queue", "app", "--limit", "3");
+  await until(() => w.agent.isHolding("third") && told("the queue run failed") === 1);
+  w.agent.release("third");
+  await until(() => told("Open a PR") === 2);
+  await w.sereno("approve", "queue-issue-3-");
+  await until(() => told("Merge PR #4") === 1);
+
+  const before = w.github.requests.length;
+  const looks = () => w.github.requests.slice(before);
+  w.travel(HOUR);
+  await until(() => looks().filter(({ route, status }) => status && route.endsWith("/events")).length === 2);
+  expect(new Set(looks().map(({ status }) => status))).toEqual(new Set([304]));
+
+  w.remote.unlabel(2, READY);
+  await w.remote.merge(4);
+  w.travel(HOUR);
+  const { stdout } = await queue;
+  expect(stdout).toMatch(/-2-.*: done\n.*called off before its pull request. #2 is no longer labelled/);
+  expect(stdout).toMatch(/-3-.*: done\n.*someone else merged PR #4/);
+  expect([unwanted.assignees, merged.assignees, w.desktop().length]).toEqual([[], [], 4]);
 });
 
 const TRIAGE = `import { defineRoutine, z } from "sereno";

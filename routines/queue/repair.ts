@@ -1,11 +1,27 @@
-import { type Block, postComment, type Remark, type Run, shortCommit, z } from "../../src/index.ts";
-import { numbered, replierPrompt } from "./prompts.ts";
+// What review comments and failing checks get: a fix, and a reply.
+import { type Block, postComment, type Run, shortCommit, z } from "../../src/index.ts";
+import { gitHubOf } from "../shared/trust.ts";
+import type { Repair } from "./news.ts";
+import { numbered, repairNote, replierPrompt } from "./prompts.ts";
 import { keepBooks, paragraphs, type Ticket } from "./ticket.ts";
+import { amend, giveUp, type Head, type Job } from "./work.ts";
 
-interface Repair {
-  from: { commit: string };
-  to: { commit: string };
-  said: string;
+export async function repair(
+  run: Run,
+  job: Job,
+  name: string,
+  head: Head,
+  { remarks, earlier, failing, blocking }: Repair,
+): Promise<{ head: Head; said: string }> {
+  const github = gitHubOf(run);
+  const withLogs = await run.step("logs", () =>
+    Promise.all(failing.map(async (check) => ({ ...check, log: check.job && (await github.jobLog(check.job)) }))),
+  );
+  const message = remarks.length > 0 ? "Answer the review" : "Repair CI";
+  const amended = await amend(run, job, head, repairNote(numbered(remarks, earlier), withLogs), message);
+  if (amended.head === head && remarks.length === 0 && blocking.length > 0)
+    throw giveUp(job.ticket, `${blocking.join(", ")} fails on ${name}, and the agent changed nothing. ${amended.said}`);
+  return amended;
 }
 
 /** Answers each remark where it was made. Whether anything was pushed is said from the records, not by the agent. */
@@ -13,8 +29,8 @@ export async function reply(
   run: Run,
   ticket: Ticket,
   pull: number,
-  { remarks, earlier }: { remarks: Remark[]; earlier: Remark[] },
-  { from, to, said }: Repair,
+  { remarks, earlier }: Repair,
+  { from, to, said }: { from: Head; to: Head; said: string },
 ): Promise<void> {
   const isChanged = from.commit !== to.commit;
   const { answer } = await run.agent("replies", {
