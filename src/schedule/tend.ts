@@ -1,7 +1,7 @@
 import { applyEffect } from "../approval/apply.ts";
-import { callOffUnwanted } from "../approval/call-off.ts";
 import { closeIfClaimLost, keepClaims } from "../approval/claims.ts";
 import { hasLapsed, useGrants } from "../approval/grants/use.ts";
+import { recheckWaiting } from "../approval/recheck.ts";
 import { timestamp } from "../base/time.ts";
 import { deliver } from "../notify/deliver.ts";
 import type { Context } from "../store/home.ts";
@@ -20,7 +20,7 @@ export async function tend(context: Context, run: RunStore, reading: Reading | u
   const judged = run.proposals.read().map(({ name }) => name);
   await useGrants(context, run);
   await applyApproved(context, run, run.proposals.read());
-  await callOffUnwanted(context, run);
+  await recheckWaiting(context, run);
   closeIfOver(run);
   await applyApproved(context, run, keepClaims(run));
   closeIfClaimLost(run);

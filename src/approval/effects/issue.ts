@@ -1,7 +1,7 @@
 // Bookkeeping on an issue or a pull request that is there already.
 import * as z from "zod";
 import { Problem } from "../../base/problem.ts";
-import { undefinedOn } from "../../github/api.ts";
+import { type GitHubApi, undefinedOn } from "../../github/api.ts";
 import { addComment, marker, remarksOn } from "../../github/comments.ts";
 import { endOf, getIssue, type Issue, isSameName, issue as issueReply, type Mandate } from "../../github/issues.ts";
 import { addLabels } from "../../github/pulls.ts";
@@ -91,8 +91,8 @@ export const label: EffectKind<z.infer<typeof labelSchema>> = {
   },
 };
 
-export async function requireMandate({ mandate }: { mandate?: Mandate | undefined }, means: Means): Promise<void> {
-  const end = mandate && (await endOf(remoteOf(means).github, mandate));
+export async function requireMandate({ mandate }: { mandate?: Mandate | undefined }, github: GitHubApi): Promise<void> {
+  const end = mandate && (await endOf(github, mandate));
   if (end) throw new Stale(end);
 }
 

@@ -34,6 +34,8 @@ export interface EffectKind<Effect> {
   lookUp(effect: Effect, means: Means): Promise<EffectResult | undefined>;
   /** Throws Stale. */
   precondition(effect: Effect, means: Means): Promise<void>;
+  /** The part of the precondition that is worth asking while it waits for an answer, by conditional requests alone. */
+  recheck?(effect: Effect, github: GitHubApi): Promise<unknown>;
   apply(effect: Effect, means: Means): Promise<EffectResult>;
   /** What follows the act and is safe to repeat. It returns what it had to leave out. */
   finish?(effect: Effect, result: EffectResult, means: Means): Promise<string | undefined>;

@@ -40,17 +40,18 @@ export const merge: EffectKind<Merge> = {
     const { state, head, url } = await getPull(remoteOf(means).github, pull);
     return state === "merged" && head === commit ? { url, number: pull, commit } : undefined;
   },
+  async recheck(effect, github) {
+    await requireSamePull(effect, github);
+    await requireReviews(effect, github, effect.limited);
+  },
   async precondition(effect, means) {
     const { github } = remoteOf(means);
-    const pull = await requireOpenPull(effect, means);
-    const { head, base, draft } = pull;
-    if (head !== effect.commit) throw moved(effect.branch, effect.commit);
-    if (base !== effect.base) throw new Stale(`PR #${effect.pull} now goes into ${base}, not ${effect.base}.`);
+    const pull = await requireSamePull(effect, github);
     if (effect.branch.startsWith(PROTOTYPE_BRANCH))
       throw new Stale(`PR #${effect.pull} is a prototype, and sereno merges no prototype.`);
-    if (draft) throw new Stale(`PR #${effect.pull} is a draft, and sereno merges no draft.`);
+    if (pull.draft) throw new Stale(`PR #${effect.pull} is a draft, and sereno merges no draft.`);
     // An admin's token can pass over branch protection, so GitHub's own refusal is not enough.
-    const checks = await checksOf(github, effect.commit, base);
+    const checks = await checksOf(github, effect.commit, effect.base);
     requireChecks(effect, checks);
     if (requiredOf(checks).state === "unknown") requireVouching(pull, checks);
     await requireReviews(effect, github, checks.limited);
@@ -64,6 +65,15 @@ export const merge: EffectKind<Merge> = {
     return { url, number: pull, commit };
   },
 };
+
+async function requireSamePull(effect: Merge, github: GitHubApi): Promise<Pull> {
+  const pull = await requireOpenPull(effect, github);
+  const { number, head, base, mergeable } = pull;
+  if (head !== effect.commit) throw moved(effect.branch, effect.commit);
+  if (base !== effect.base) throw new Stale(`PR #${number} now goes into ${base}, not ${effect.base}.`);
+  if (mergeable === false) throw new Stale(`PR #${number} has a conflict with ${base}.`);
+  return pull;
+}
 
 /** Stale only if something has changed that a new proposal could take in. */
 function meaningOf({ message }: Refusal): Error {

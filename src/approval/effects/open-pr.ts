@@ -27,8 +27,9 @@ export const openPr: EffectKind<OpenPr> = {
     const found = await findPull(effect, means);
     return found && { url: found.url, number: found.number, branch: effect.branch, commit: effect.commit };
   },
+  recheck: requireMandate,
   async precondition(effect, means) {
-    await requireMandate(effect, means);
+    await requireMandate(effect, remoteOf(means).github);
     const tip = means.triedBefore ? await means.clone.branchTip(remoteOf(means).remote, effect.branch) : undefined;
     // Half done is finished, not abandoned: the base was checked before the push.
     if (tip === effect.commit) return;

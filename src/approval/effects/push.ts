@@ -14,7 +14,8 @@ export const push: EffectKind<z.infer<typeof schema>> = {
     const tip = await means.clone.branchTip(remoteOf(means).remote, branch);
     return tip === commit ? { branch, commit, number: pull } : undefined;
   },
-  precondition: async (effect, means) => void (await requireOpenPull(effect, means)),
+  recheck: requireOpenPull,
+  precondition: async (effect, means) => void (await requireOpenPull(effect, remoteOf(means).github)),
   async apply({ branch, commit, pull, expected }, means) {
     if (!(await means.clone.push(remoteOf(means).remote, commit, branch, expected))) throw moved(branch, expected);
     return { branch, commit, number: pull };

@@ -55,14 +55,14 @@ test("by default CodeRabbit is answered and awaited; a dismissed approval or a l
     return w.remote.review(2, RABBIT, "CHANGES_REQUESTED", { comments: [{ path: "issue-1.txt", body: "Reword." }] });
   });
 
-  const run = await w.work(issue, {
+  await w.work(issue, {
     pr: "approve",
     "round-1/push": { revise: "Shorter" },
     "round-1/push-2": "approve",
     "round-2/merge": after(() => Object.assign(w.remote.pull(2).reviews.findLast(isApproval), { state: "DISMISSED" })),
-    "round-3/merge": after(() => w.remote.review(2, "approver", "CHANGES_REQUESTED", { body: "Not like this." })),
-    "round-4/push": "reject",
   });
+  w.remote.review(2, "approver", "CHANGES_REQUESTED", { body: "Not like this." });
+  const run = await w.work(issue, { "round-4/push": "reject" });
 
   expect(run.story).toEqual([
     "open-pr applied",

@@ -57,9 +57,9 @@ test("a failure is told once the next issue is built; what waits is called off, 
   await until(() => told("Merge PR #4") === 1);
 
   const before = w.github.requests.length;
-  const looks = () => w.github.requests.slice(before);
+  const looks = () => w.github.requests.slice(before).filter(({ status }) => status);
   w.travel(HOUR);
-  await until(() => looks().filter(({ route, status }) => status && route.endsWith("/events")).length === 2);
+  await until(() => looks().filter(({ route }) => route.endsWith("/events")).length >= 2);
   expect(new Set(looks().map(({ status }) => status))).toEqual(new Set([304]));
 
   w.remote.unlabel(2, READY);
