@@ -51,7 +51,9 @@ export function home(settings: Settings): Promise<string> {
         await take(bench, path, words);
     }
     leaveWaiting(wide, 10, waiting);
-    return [idleTable, await looks(bench), await pages(bench), actsTable].join("\n");
+    // Printed here, since deleting 100,000 runs can take minutes.
+    console.log([idleTable, await looks(bench), await pages(bench), actsTable].join("\n"));
+    return "";
   });
 }
 

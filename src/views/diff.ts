@@ -18,12 +18,15 @@ export async function diffOf(
   const { id, repo, start } = records.checkpoint;
   if (!start || !commit) return "";
   const clone = new Clone(home.repoDir(repo), repo);
-  if (!(await clone.objects.has(commit)))
+  const from = changeAt(records, commit)?.base ?? start.commit;
+  // The diff needs both, and git can look for them at once.
+  const [isKept] = await Promise.all([clone.holds(commit), clone.holds(from)]);
+  if (!isKept)
     throw new Problem(
       `The commit of ${id} has been aged out.`,
       "`sereno show` still has its report; `keepLogs` sets how long commits stay.",
     );
-  return clone.diff(changeAt(records, commit)?.base ?? start.commit, commit, maxBytes);
+  return clone.diff(from, commit, maxBytes);
 }
 
 /** Judged by place as well as by first character, since an added `++ x` looks like a header. */

@@ -145,14 +145,20 @@ export class Clone {
 
   /** Brings in from the user's repository those of the commits that are not here yet. */
   async need(...commits: string[]): Promise<void> {
-    for (const commit of commits.filter((one) => !this.#present.has(one))) {
-      if (!(this.objects.exists && (await this.objects.has(commit)))) {
+    for (const commit of commits) {
+      if (!(await this.holds(commit))) {
         const fault = this.local ? await this.#copyIn(this.local, commit) : "It is not in the private clone.";
         if (fault)
           throw new Problem(`Commit ${shortCommit(commit)} cannot be read. ${fault}`, "Start a new run with --again.");
       }
       this.#present.add(commit);
     }
+  }
+
+  async holds(commit: string): Promise<boolean> {
+    if (!this.#present.has(commit) && this.objects.exists && (await this.objects.has(commit)))
+      this.#present.add(commit);
+    return this.#present.has(commit);
   }
 
   /** Git's settings as they apply in the user's repository. */

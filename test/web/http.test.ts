@@ -143,11 +143,11 @@ test("what does not fit is paged or cut, and says so", async () => {
   expect(marksIn(nights, "app")).toEqual(["waits for you (2 runs)", "paused"]);
   expect((await get(/href="(nights\/[^"]+)"/.exec(nights)[1])).text).toContain(`runs/${id}`);
 
-  const names = Array.from({ length: 21 }, (_, index) => `repo-${index + 10}`);
+  const names = Array.from({ length: 13 }, (_, index) => `repo-${index + 10}`);
   w.configure({ config: { repos: Object.fromEntries(names.map((name) => [name, join(w.root, name)])) } });
   expect((await get("nights?page=1")).text.match(/repo-\d+|Page \d of \d/g)).toEqual([
-    "repo-29",
-    "repo-30",
+    "repo-21",
+    "repo-22",
     "Page 2 of 2",
   ]);
 });

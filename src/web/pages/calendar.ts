@@ -11,7 +11,7 @@ import { linkTo, type Page, runList } from "../layout.ts";
 import { datesUpTo, jobsOf, MARKS, type Mark, type Night, nightOf, nightsOf } from "../nights.ts";
 
 const NIGHTS_SHOWN = 14;
-const ROWS_SHOWN = 20;
+const ROWS_SHOWN = 12;
 
 /** A sign as well as a colour, for readers who cannot tell the colours apart. */
 const LEGEND: Record<Mark, [sign: string, meaning: string]> = {
