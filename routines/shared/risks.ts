@@ -1,5 +1,5 @@
 import { clip, type Diff, type Line, protectedKindOf } from "../../src/index.ts";
-import type { Built } from "./brief.ts";
+import type { Review } from "./brief.ts";
 
 export const TEST_FILE =
   /(^|\/)(tests?|specs?|__tests__|__snapshots__|e2e)\/|[._-](test|spec)\.[^/]+$|(^|\/)(test_[^/]+|test\.[^/]+)$/;
@@ -29,7 +29,13 @@ export function editRisks(files: Diff["files"], checks: string[]): Line[] {
   });
 }
 
-export function otherRisks({ review, risky }: Pick<Built, "review" | "risky">): Line[] {
+export function otherRisks({
+  review,
+  risky,
+}: {
+  review: Pick<Review, "approved" | "findings"> | undefined;
+  risky: boolean;
+}): Line[] {
   const findings = (review?.findings ?? []).map(
     (finding): Line => [
       { strong: review?.approved ? "The reviewer notes:" : "The reviewer objects:" },

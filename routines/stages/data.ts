@@ -2,7 +2,8 @@
 import { z } from "../../src/index.ts";
 import { stakes } from "./schema.ts";
 
-const answer = z.object({ id: z.string(), question: z.string(), answer: z.string() });
+/** `about` names the other work that it was given for. */
+const answer = z.object({ id: z.string(), question: z.string(), answer: z.string(), about: z.string().optional() });
 
 const standing = z.object({
   name: z.string(),

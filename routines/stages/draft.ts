@@ -1,6 +1,7 @@
 // Investigate, hand off, interview: all that a stage does before its gate.
 import { fileName, type Run, type Texts, z } from "../../src/index.ts";
 import { join } from "../shared/prompts.ts";
+import { readFiles, writeFiles } from "./edits.ts";
 import { inspect } from "./inspect.ts";
 import type { Interview } from "./interview.ts";
 import { bullets, readingList, stagePrompt } from "./prompt.ts";
@@ -23,7 +24,10 @@ export const draftAnswer = z.object({
       (files) => !files.some(({ path }) => files.some((other) => other.path.startsWith(`${path}/`))),
       "a path cannot be both a file and a folder",
     ),
-  questions: z.array(z.object({ question: z.string().min(1).max(600), why: z.string().max(1_000) })).max(8),
+  questions: z
+    .array(z.object({ question: z.string().min(1).max(600), why: z.string().max(1_000) }))
+    .max(8)
+    .default([]),
 });
 
 /** Leaves the stage's files in its folder, as good as a bounded number of drafts makes them. */
@@ -41,23 +45,26 @@ export async function draft(
   let [interviews, repairs] = [0, 0];
   for (;;) {
     const run = stageRun.scope(`draft-${interviews + repairs + 1}`);
-    const prompt = await run.step("prompt", async () => {
+    const last = await readFiles(run, work, slot);
+    const reading = await run.step("reading", () => {
       run.progress(`${nameOf(slot)}: ${why ? "drafting again" : "investigating"}`);
-      return { reading: await readingList(run.snapshotOf(ground)), files: run.files.read(slot.folder) };
+      return readingList(run.snapshotOf(ground));
     });
     const { answer } = await run.agent("agent", {
       role: "read-only",
       from: ground,
-      prompt: stagePrompt(work, slot, prompt.reading, why ? { files: prompt.files, why } : undefined),
+      prompt: stagePrompt(work, slot, reading, why ? { files: last, why } : undefined),
       answer: draftAnswer,
       ...voiceOf(slot),
     });
     const unasked = interview.raise(answer.questions);
     const files = {
+      // An agent may give only what it changed. In a folder, leaving a file out is how it is deleted.
+      ...Object.fromEntries(Object.entries(last).filter(([name]) => slot.stage.outputs.includes(name))),
       ...Object.fromEntries(answer.files.map(({ path, text }) => [path, text])),
       "questions.md": interview.toMarkdown(),
     };
-    await run.step("write", () => run.files.write(slot.folder, files));
+    await writeFiles(run, "write", slot, files);
 
     if (unasked.length > 0 && interviews < MOST_INTERVIEWS && (await interview.ask(run, unasked))) {
       interviews += 1;

@@ -1,17 +1,19 @@
 import type { Run } from "../../src/index.ts";
+import { recall } from "./answers.ts";
+import { Stopped } from "./ask.ts";
 import { buildStage } from "./build/build.ts";
 import { prototypeStage } from "./build/prototype.ts";
 import { findWorkflow, loadDefinitions } from "./definitions.ts";
 import { draft } from "./draft.ts";
 import { gate } from "./gate.ts";
-import { Interview, recall } from "./interview.ts";
+import { Interview } from "./interview.ts";
 import { Purse } from "./purse.ts";
 import { signedOf, tell } from "./report.ts";
 import { runRetro } from "./retro.ts";
 import { flags, type Options, tickets } from "./schema.ts";
 import { recommendScope } from "./scope.ts";
 import { proposeTickets, ticketsOfEarlierRun } from "./tickets.ts";
-import { beginWork, nameOf, type Slot, Stopped, type Work } from "./work.ts";
+import { beginWork, nameOf, type Slot, type Work } from "./work.ts";
 
 /** Dollars for recommending a scope, before there is a scope's budget. */
 const FIRST_BUDGET = 1;
@@ -20,20 +22,19 @@ export async function execute(plain: Run, options: Options): Promise<void> {
   const { slug, goal = slug.replaceAll("-", " "), scope } = options;
   const purse = new Purse(FIRST_BUDGET);
   const run = purse.paying(plain);
-  const { definitions, remembered } = await run.step("definitions", async () => {
+  const definitions = await run.step("definitions", async () => {
     const definitions = await loadDefinitions(run.snapshot);
     // Inside the step, so that a run with a misspelt scope has done nothing and can start afresh.
     if (scope) findWorkflow(definitions, scope);
-    return { definitions, remembered: recall(run) };
+    return definitions;
   });
   let work: Work | undefined;
   try {
-    if (options.tickets)
-      return await ticketsOfEarlierRun(run, options.tickets, definitions, { options, purse, remembered });
+    if (options.tickets) return await ticketsOfEarlierRun(run, options.tickets, definitions, options, purse);
     const workflow = scope
       ? findWorkflow(definitions, scope)
       : await recommendScope(run.scope("scope"), definitions, { ...options, goal });
-    work = beginWork(workflow, definitions.stages, { options: { ...options, goal }, purse, remembered });
+    work = beginWork(workflow, definitions.stages, { ...options, goal }, purse);
     await tell(run, work, "ready to begin");
     if (!workflow.routine) return await runStages(run, work, options);
     if (options.paced) await run.hold("turn", `sereno work next ${slug}`);
@@ -58,6 +59,7 @@ async function runStages(run: Run, work: Work, { paced }: Options): Promise<void
     }
     slot.status = "running";
     work.purse.beginStage();
+    await recall(stageRun, work);
     await tell(run, work, `${nameOf(slot)} has begun`);
     if (slot.name !== "build") await documentStage(stageRun, work, slot);
     else await (work.workflow.builds === "prototype" ? prototypeStage : buildStage)(stageRun, work, slot);

@@ -1,15 +1,13 @@
 // Nothing after a stage runs until its files are signed.
-import { type Block, clip, list, Problem, type Run, signFiles, type Texts } from "../../src/index.ts";
-import { itemsUnder } from "./checks/markdown.ts";
+import { type Block, Problem, type Run, signFiles } from "../../src/index.ts";
+import { askUntil, Stopped, says } from "./ask.ts";
 import { branchModel } from "./checks/plan.ts";
-import { citationsIn, urlsIn } from "./checks/sources.ts";
+import { readFiles } from "./edits.ts";
+import { fileBlocks, gist, shortened } from "./gist.ts";
 import { type Inspection, inspect } from "./inspect.ts";
 import { bullets } from "./prompt.ts";
 import { tell } from "./report.ts";
-import { nameOf, type Slot, Stopped, says, type Work } from "./work.ts";
-
-const ITEMS_SHOWN = 12;
-const FILES_SHOWN = 20;
+import { nameOf, type Slot, type Work } from "./work.ts";
 
 /** What a stage knows of its own result, beyond its files. */
 export interface Evidence {
@@ -28,14 +26,9 @@ export async function gate(
 ): Promise<string | undefined> {
   const title = nameOf(slot);
   let edited: string | undefined;
-  let cited: string[] | undefined;
   for (let look = 1; ; look += 1) {
     const run = stageRun.scope(`gate-${look}`);
-    const files = await run.step("read", () => run.files.read(slot.folder));
-    // Between two looks, only the owner can have added an address.
-    const [before, now] = [cited, urlsIn(citationsIn(files))];
-    work.told.push(...now.filter((url) => before && !before.includes(url)));
-    cited = now;
+    const files = await readFiles(run, work, slot);
     const found = await inspect(run, work, slot, files);
     if (slot.name === "plan") work.plan = found.plan;
     if (found.plan) {
@@ -45,11 +38,8 @@ export async function gate(
     if (found.cards) work.cards = found.cards;
 
     if (slot.name === "plan" && !found.plan) {
-      const answer = await run.ask(
-        "mend",
-        `The plan cannot be built, so it cannot be signed.\n${bullets(found.faults.slice(0, ITEMS_SHOWN))}\nEdit the files in ${run.files.pathOf(slot.folder)} and answer "done", say what the planner should change, or answer "stop".`,
-      );
-      if (says(answer, "stop")) throw new Stopped("the plan was given up");
+      const question = `The plan cannot be built, so it cannot be signed.\n${bullets(shortened(found.faults))}\nEdit the files in ${run.files.pathOf(slot.folder)} and answer "done", say what the planner should change, or answer "stop".`;
+      const answer = await askUntil(run, "mend", { question, because: "the plan was given up" }, (said) => said);
       if (says(answer, "done")) continue;
       return answer;
     }
@@ -69,9 +59,7 @@ export async function gate(
         ...gist(files, found),
         ...(evidence.blocks ?? []),
       ],
-      details: Object.entries(files)
-        .slice(0, FILES_SHOWN)
-        .map(([name, text]) => ({ type: "code", title: name, text: clip(text, 6_000) })),
+      details: fileBlocks(files),
       unknown: found.urls.map((url) => `${url} is cited, and was not opened.`),
     });
     const { status, note, decision } = await run.propose("sign", {
@@ -102,30 +90,4 @@ function doubtsOf({ purse, plan }: Work, { name, stage }: Slot, { faults, open, 
     ...undeclared.map((file) => `An undeclared path changed: ${file}`),
     ...purse.doubts(stage.budget ?? (name === "build" ? plan?.budget : undefined)),
   ];
-}
-
-/** Enough to decide on, for someone who cannot open the folder. */
-function gist(files: Texts, { plan }: Inspection): Block[] {
-  const under = (heading: string): string[] =>
-    shortened(
-      (itemsUnder(files["handoff.md"] ?? "", heading) ?? [])
-        .map(({ text }) => text)
-        .filter((text) => !says(text, "none")),
-    );
-  const lead = ["decision-memo.md", "intent.md"].find((name) => files[name]);
-  return [
-    ...(lead ? [{ type: "code", title: lead, text: clip(files[lead] ?? "", 2_000) } satisfies Block] : []),
-    ...list(
-      "Waves",
-      plan?.waves.map((wave, index) => `${index + 1}. ${wave.map(({ id, title }) => `${id} ${title}`).join("; ")}`) ??
-        [],
-    ),
-    ...list("Decisions", under("Decisions")),
-    ...list("Unknowns", under("Unknowns")),
-  ];
-}
-
-function shortened(items: string[]): string[] {
-  const more = items.length > ITEMS_SHOWN ? [`… and ${items.length - ITEMS_SHOWN} more`] : [];
-  return [...items.slice(0, ITEMS_SHOWN).map((item) => clip(item, 400)), ...more];
 }

@@ -1,10 +1,10 @@
 // Runs a stage's checks on its files.
 import { dollars, type Run, type Texts } from "../../src/index.ts";
+import { answersOf } from "./answers.ts";
 import { type Card, readCards } from "./checks/cards.ts";
 import { componentFaults } from "./checks/components.ts";
 import { type Plan, readPlan } from "./checks/plan.ts";
 import { citationsIn, commandsIn, type Ground, sourceFaults, urlsIn } from "./checks/sources.ts";
-import { answersOf } from "./interview.ts";
 import { documentsOf, groundOf, type Slot, type Work } from "./work.ts";
 
 export interface Inspection {

@@ -1,39 +1,13 @@
 // Questions to the owner, none of them twice.
-import { digest, type Look, plural, type Run } from "../../src/index.ts";
-import { type Answer, workData } from "./data.ts";
+import { plural, type Run } from "../../src/index.ts";
+import { answersOf, idOf, keepAnswer } from "./answers.ts";
+import { says } from "./ask.ts";
 import { tell } from "./report.ts";
-import { says, type Work } from "./work.ts";
-
-const MOST_REMEMBERED = 200;
+import type { Work } from "./work.ts";
 
 export interface Question {
   question: string;
   why: string;
-}
-
-/** The same for the same words, whatever their case and punctuation. */
-export function idOf(question: string): string {
-  return digest(question.toLowerCase().match(/[\p{L}\p{N}+#]+/gu) ?? question).slice(0, 6);
-}
-
-/** What the owner told earlier work and earlier tasks. The newest answer to a question stands. */
-export function recall(look: Look): Answer[] {
-  const told = [...look.history()].map(({ startedAt, reports }) => ({
-    startedAt,
-    answers: workData.safeParse(reports.at(-1)?.data).data?.answers ?? [],
-  }));
-  for (const { startedAt, proposals } of look.history("task")) {
-    const answers = proposals.flatMap(({ effect: { question }, decision }) =>
-      typeof question === "string" && decision?.note ? [{ id: idOf(question), question, answer: decision.note }] : [],
-    );
-    told.push({ startedAt, answers });
-  }
-  const oldestFirst = told.sort((a, b) => a.startedAt.localeCompare(b.startedAt)).flatMap(({ answers }) => answers);
-  return [...new Map(oldestFirst.map((answer) => [answer.id, answer])).values()].slice(-MOST_REMEMBERED);
-}
-
-export function answersOf({ answers, remembered }: Work): Answer[] {
-  return [...answers, ...remembered];
 }
 
 /** One stage's questions, over all its drafts. */
@@ -56,21 +30,19 @@ export class Interview {
 
   /** False if the owner left them all open. */
   async ask(run: Run, questions: Question[]): Promise<boolean> {
-    const { answers, slug } = this.#work;
-    const before = answers.length;
+    const { slug } = this.#work;
     await tell(run, this.#work, `${plural(questions.length, "question")} for you`);
     for (const [index, { question, why }] of questions.entries()) {
-      const id = idOf(question);
       const answer = await run.ask(
         `question-${index + 1}`,
         `${question}\n${why}\n(${slug}, ${index + 1} of ${questions.length}. Answer "skip" to leave it open.)`,
       );
-      if (says(answer, "skip")) this.#leftOpen.add(id);
-      else answers.push({ id, question, answer });
+      if (says(answer, "skip")) this.#leftOpen.add(idOf(question));
+      else keepAnswer(this.#work, question, answer);
       // Later runs find the answer in the report, even if this one goes no further.
       await tell(run, this.#work, "a question was answered");
     }
-    return answers.length > before;
+    return questions.some(({ question }) => !this.#leftOpen.has(idOf(question)));
   }
 
   /** questions.md. An empty box is an open question. */

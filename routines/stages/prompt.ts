@@ -1,7 +1,7 @@
 // What surrounds a stage's template: the goal, the signed files, and the rules that the checks hold it to.
 import { dollars, type Snapshot, type Texts } from "../../src/index.ts";
 import { join, section } from "../shared/prompts.ts";
-import { answersOf } from "./interview.ts";
+import { answersOf } from "./answers.ts";
 import { documentsOf, nameOf, type Slot, type Work } from "./work.ts";
 
 const DOCS_SHOWN = 30;
@@ -67,7 +67,12 @@ export function contextOf(work: Work, { stage }: Slot): string {
     section("Signed files", quote(documentsOf(slots.filter(({ name }) => stage.inputs.includes(name))))),
     section(
       "What the owner has already answered",
-      bullets(answersOf(work).map(({ id, question, answer }) => `answer:${id} ${question}\n  ${answer}`)),
+      bullets(
+        answersOf(work).map(
+          ({ id, question, answer, about }) =>
+            `answer:${id} ${question}\n  ${answer}${about ? `\n  (Said earlier, of ${about}. Judge whether it holds here.)` : ""}`,
+        ),
+      ),
     ),
   );
 }

@@ -2,7 +2,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import pLimit from "p-limit";
 import { type AgentCall, type AgentResult, dollars, Overspent, type Run } from "../../src/index.ts";
-import { Stopped, says } from "./work.ts";
+import { askUntil } from "./ask.ts";
 
 /** What one of several jobs at work may spend. */
 interface Share {
@@ -41,7 +41,8 @@ export class Purse {
   doubts(stageBudget = Infinity): string[] {
     const inStage = this.#spent - this.#spentBeforeStage;
     return [
-      this.#isBlind && "The agent did not say what it cost, so the spending is unknown.",
+      this.#isBlind &&
+        "The agent did not say what it cost, so the spending is unknown. A command agent says it in SERENO_COST_FILE.",
       inStage > stageBudget && `The stage is over budget: ${dollars(inStage)} of ${dollars(stageBudget)}.`,
       this.#spent > this.budget && `The work is over budget: ${this.describe()}.`,
     ].filter((doubt) => typeof doubt === "string");
@@ -105,15 +106,11 @@ export class Purse {
   }
 }
 
-async function askForMore(run: Run, budget: number, spent: number): Promise<number> {
+function askForMore(run: Run, budget: number, spent: number): Promise<number> {
   const used = Math.max(budget, spent);
-  for (let round = 1; ; round += 1) {
-    const answer = await run.ask(
-      `more-${round}`,
-      `The budget is used up at ${dollars(used)}, and the work is not finished. Answer with a higher total in dollars, such as ${Math.ceil(used * 1.5)}, or "stop".`,
-    );
-    if (says(answer, "stop")) throw new Stopped("the budget ran out");
+  const question = `The budget is used up at ${dollars(used)}, and the work is not finished. Answer with a higher total in dollars, such as ${Math.ceil(used * 1.5)}, or "stop".`;
+  return askUntil(run, "more", { question, because: "the budget ran out" }, (answer) => {
     const total = Number(/^\$?(\d+(\.\d+)?)$/.exec(answer.trim())?.[1]);
-    if (total > budget) return total;
-  }
+    return total > used ? total : undefined;
+  });
 }

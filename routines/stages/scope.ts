@@ -1,11 +1,11 @@
 // With no scope given: recommend one, and let the owner confirm it.
 import { type Run, z } from "../../src/index.ts";
 import { join, section } from "../shared/prompts.ts";
+import { askUntil, says } from "./ask.ts";
 import type { WorkData } from "./data.ts";
 import { type Definitions, findWorkflow, sizeOf } from "./definitions.ts";
 import { bullets } from "./prompt.ts";
 import type { Options, Workflow } from "./schema.ts";
-import { says } from "./work.ts";
 
 export async function recommendScope(
   run: Run,
@@ -35,14 +35,8 @@ export async function recommendScope(
     data: { ...data, recommendation: { ...answer, size: size.split(" ")[0] } },
   });
 
-  let lead = `For ${slug}, the ${answer.scope} scope is recommended. Size: ${size}. ${answer.reason}`;
-  for (let round = 1; ; round += 1) {
-    const said = await run.ask(
-      `choose-${round}`,
-      `${lead}\nAnswer "yes" for ${answer.scope}, or name a scope: ${names.join(", ")}.`,
-    );
-    const chosen = says(said, "yes", "y", "ok") ? recommended : workflows.find(({ name }) => says(said, name));
-    if (chosen) return chosen;
-    lead = `"${said}" is not a scope.`;
-  }
+  const question = `For ${slug}, the ${answer.scope} scope is recommended. Size: ${size}. ${answer.reason}\nAnswer "yes" for ${answer.scope}, "stop", or name a scope: ${names.join(", ")}.`;
+  return askUntil(run, "choose", { question, because: "no scope was chosen" }, (said) =>
+    says(said, "yes", "y", "ok") ? recommended : workflows.find(({ name }) => says(said, name)),
+  );
 }

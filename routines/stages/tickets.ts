@@ -11,15 +11,17 @@ import {
   toMarkdown,
 } from "../../src/index.ts";
 import { join } from "../shared/prompts.ts";
+import { recall } from "./answers.ts";
 import { readPlan } from "./checks/plan.ts";
 import { type Choice, type Signed, type Story, type WorkData, workData } from "./data.ts";
 import { type Definitions, findWorkflow } from "./definitions.ts";
 import { draft } from "./draft.ts";
 import { Interview } from "./interview.ts";
 import { bullets, quote } from "./prompt.ts";
+import type { Purse } from "./purse.ts";
 import { tell } from "./report.ts";
-import type { Tickets } from "./schema.ts";
-import { beginWork, type Means, type Work } from "./work.ts";
+import type { Options, Tickets } from "./schema.ts";
+import { beginWork, type Work } from "./work.ts";
 
 /** An agent in the queue sees only the issue, so it carries what the story leans on. */
 const CARRIED = /\/(intent|scope|design|contracts)\.md$/;
@@ -82,28 +84,30 @@ export async function ticketsOfEarlierRun(
   run: Run,
   { of, label }: Tickets,
   definitions: Definitions,
-  means: Means,
+  options: Options,
+  purse: Purse,
 ): Promise<void> {
-  const { goal, scope = "", stages, signed } = await run.step("signed", () => findSigned(run, of));
+  const { goal, scope = "", stages, signed, ended } = await run.step("signed", () => findSigned(run, of));
   const workflow = {
     ...findWorkflow(definitions, scope),
     guidance: undefined,
     order: ["what", "how", "plan"],
     skip: [],
   };
-  const work = beginWork(workflow, definitions.stages, { ...means, options: { ...means.options, goal } });
+  const work = beginWork(workflow, definitions.stages, { ...options, goal }, purse);
   const stories = signed.stories ?? (await planChoice(run.scope("plan"), work, signed));
   work.slots = [];
-  const isBegun = signed.stories && stages.some(({ name, status }) => name === "build" && status !== "pending");
-  const risks = isBegun ? ["Build has already begun on these stories, so they may be built twice."] : [];
+  const build = signed.stories && stages.find(({ name }) => name === "build")?.status;
+  const isBuiltHere = build && build !== "skipped" && !(build === "pending" && ended);
+  const risks = isBuiltHere ? ["The work's own Build takes these stories too, so they may be built twice."] : [];
   const made = await proposeTickets(run, work, { ...signed, stories }, label, risks);
   await tell(run, work, made ? "the tickets are made" : "no tickets were made");
 }
 
-function findSigned(look: Look, run: string): WorkData & { signed: Signed } {
-  for (const { id, reports } of look.history()) {
+function findSigned(look: Look, run: string): WorkData & { signed: Signed; ended: boolean } {
+  for (const { id, reports, ended } of look.history()) {
     const data = id === run ? workData.safeParse(reports.at(-1)?.data).data : undefined;
-    if (data?.signed) return { ...data, signed: data.signed };
+    if (data?.signed) return { ...data, signed: data.signed, ended };
   }
   throw new BadInput(
     `${run} has no signed plan and no chosen prototype.`,
@@ -120,6 +124,7 @@ async function planChoice(run: Run, work: Work, { documents, choice }: Signed): 
     other.signed = Object.fromEntries(own.map(([path, text]) => [path.slice(path.indexOf("/") + 1), text]));
   }
   work.workflow.guidance = aboutChoice(choice);
+  await recall(run, work);
   const { plan, faults } = readPlan(await draft(run, work, slot, new Interview(work)));
   if (!plan)
     throw new Problem(

@@ -20,10 +20,16 @@ export interface Work {
   /** The exit codes of cited commands, by commit and command. */
   exitCodes: Map<string, number | undefined>;
   plan?: Plan | undefined;
-  built?: { commit: string; stories: string[] };
+  built?: Shipped;
   choice?: Choice | undefined;
   cards: Card[];
   tickets?: number[] | undefined;
+}
+
+/** A commit that holds all that was built, and the planned stories in it. */
+export interface Shipped {
+  commit: string;
+  stories: string[];
 }
 
 /** A stage, as this workflow uses it. */
@@ -33,29 +39,23 @@ export interface Slot extends Standing {
   folder: string;
   gate: "human" | "auto";
   flags: Flags;
+  /** Its files as the runner last wrote them. What differs from these is the owner's. */
+  drafted?: Texts;
   /** Its files as they were signed. Later edits change nothing. */
   signed?: Texts;
 }
 
-/** The owner ended the work. */
-export class Stopped extends Error {}
-
-export interface Means {
-  options: Options;
-  purse: Purse;
-  remembered: Answer[];
-}
-
-export function beginWork(workflow: Workflow, stages: Stage[], { options, purse, remembered }: Means): Work {
+export function beginWork(workflow: Workflow, stages: Stage[], options: Options, purse: Purse): Work {
   const { slug, goal = slug, model, effort, parallel } = options;
   purse.budget = workflow.budget;
   const slots = slotsOf(workflow, stages, { model, effort, parallel });
-  return { slug, goal, workflow, slots, purse, remembered, answers: [], told: [], exitCodes: new Map(), cards: [] };
+  return { slug, goal, workflow, slots, purse, remembered: [], answers: [], told: [], exitCodes: new Map(), cards: [] };
 }
 
 function slotsOf(workflow: Workflow, stages: Stage[], flags: Flags): Slot[] {
   const { order, skip } = workflow;
   const isImplicit = skip.includes("plan") && order.includes("build") && !skip.includes("build");
+  const further = new Map(Object.entries(workflow.outputs));
   return order.flatMap((name, index) =>
     stages
       .filter((stage) => stage.name === name)
@@ -65,7 +65,7 @@ function slotsOf(workflow: Workflow, stages: Stage[], flags: Flags): Slot[] {
         note: name === "plan" && isImplicit ? "implicit (scope skips Plan)" : undefined,
         stage: {
           ...stage,
-          outputs: [...stage.outputs, ...(new Map(Object.entries(workflow.outputs)).get(name) ?? [])],
+          outputs: [...new Set([...stage.outputs, ...(further.get(name) ?? []), "handoff.md"])],
         },
         folder: `${String(index + 1).padStart(2, "0")}-${name}`,
         gate: workflow.gates[name] === "auto" ? "auto" : "human",
@@ -90,14 +90,4 @@ export function documentsOf(slots: Pick<Slot, "folder" | "signed">[]): Texts {
 /** The commit that a stage reads: what was built, once there is any. */
 export function groundOf(run: Run, { built }: Work): { commit: string } {
   return { commit: built?.commit ?? run.start.commit };
-}
-
-/** An answer that is one of these words, however it was typed. */
-export function says(answer: string, ...words: string[]): boolean {
-  return words.includes(
-    answer
-      .trim()
-      .toLowerCase()
-      .replace(/^["`]|[."`!]+$/g, ""),
-  );
 }

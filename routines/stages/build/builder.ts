@@ -2,11 +2,12 @@
 import { clip, type Proof, type Run } from "../../../src/index.ts";
 import { type Brief, type Built, build } from "../../shared/build.ts";
 import { join, section } from "../../shared/prompts.ts";
+import { keepAnswer } from "../answers.ts";
+import { askUntil, says } from "../ask.ts";
 import type { Story } from "../data.ts";
-import { idOf } from "../interview.ts";
-import { contextOf } from "../prompt.ts";
+import { bullets, contextOf } from "../prompt.ts";
 import { voiceOf } from "../voice.ts";
-import { type Slot, Stopped, says, type Work } from "../work.ts";
+import type { Slot, Work } from "../work.ts";
 
 const PART_OF_MORE =
   "What follows describes the whole work. It binds this story, but what it asks beyond this story falls to others.";
@@ -22,17 +23,31 @@ export interface Site {
   slot: Slot;
   /** What the owner chose to live with. */
   accepted: string[];
+  /** The commands among that, which no agent need try to mend again. */
+  excused: Set<string>;
+  /** What the owner said when a story was stuck. */
+  guidance: { story: string; note: string }[];
 }
 
-/** The story and what was signed. Its builder and its reviewer both start from this. */
-export function goalOf({ work, slot }: Site, { id, title, body, paths }: Story): string {
-  return join(`Story ${id}: ${title}`, body, `paths: ${paths.join(", ")}`, PART_OF_MORE, contextOf(work, slot));
+/** The story, what was signed, and all that the owner has said so far. Its builders and its reviewer start from this. */
+export function goalOf({ work, slot, guidance }: Site, { id, title, body, paths }: Story): string {
+  const said = guidance.filter(({ story }) => story === id).map(({ note }) => note);
+  return join(
+    `Story ${id}: ${title}`,
+    body,
+    `paths: ${paths.join(", ")}`,
+    section("What the owner has since said of this story, which overrides it", bullets(said)),
+    PART_OF_MORE,
+    contextOf(work, slot),
+  );
 }
 
-export function briefOf(site: Site, story: Story, from: Commit): Brief {
+/** A brief less its goal, which is written when each agent starts. */
+export type Job = Omit<Brief, "goal">;
+
+export function briefOf(site: Site, story: Story, from: Commit): Job {
   const { id, title, done } = story;
   return {
-    goal: join(goalOf(site, story), section("How to build it", site.slot.stage.template)),
     criteria: [{ text: `Every acceptance criterion of story ${id} holds`, check: done.at(-1) }],
     checks: done,
     message: `${title}\n\nStory ${id} of ${site.work.slug}.`,
@@ -44,13 +59,15 @@ export function briefOf(site: Site, story: Story, from: Commit): Brief {
 }
 
 /** Several builders may be at work, so a question says whose it is. Its answer is kept for the agents that follow. */
-export function buildStory(run: Run, { work }: Site, { id, title }: Story, brief: Brief): Promise<Built> {
+export function buildStory(run: Run, site: Site, story: Story, brief: Job): Promise<Built> {
+  const { id, title } = story;
   async function ask(name: string, question: string): Promise<string> {
     const answer = await run.ask(name, `The builder of story ${id} (${title}) asks: ${question}`);
-    work.answers.push({ id: idOf(question), question, answer });
+    keepAnswer(site.work, question, answer);
     return answer;
   }
-  return build({ ...run, ask }, brief);
+  const goal = join(goalOf(site, story), section("How to build it", site.slot.stage.template));
+  return build({ ...run, ask }, { ...brief, goal });
 }
 
 /** Asks the owner for as long as a build does not pass. The result is one commit on the brief's parents. */
@@ -58,7 +75,7 @@ export async function seeThrough(
   run: Run,
   site: Site,
   story: Story,
-  brief: Brief,
+  brief: Job,
   first: Built,
 ): Promise<Checked | undefined> {
   let built = first;
@@ -68,8 +85,8 @@ export async function seeThrough(
       ? `${brief.merge ? "Its merge conflicts, and after the agent's tries" : "After the builder's tries"} ${failure.command ?? `the ${failure.gate} gate`} still fails:\n${clip(failure.lines, 1_200)}`
       : `Its builder changed nothing, and said: ${clip(built.said, 600)}`;
     const note = await askOwner(
-      run,
-      `stuck-${round}`,
+      run.scope(`stuck-${round}`),
+      site,
       story,
       trouble,
       failure?.gate !== "conflicts" && failure?.gate !== "secrets",
@@ -78,6 +95,7 @@ export async function seeThrough(
       site.accepted.push(
         `${story.id} was accepted although ${failure ? `${failure.command ?? failure.gate} failed` : "nothing was changed"}.`,
       );
+      if (failure?.command) site.excused.add(failure.command);
       break;
     }
     const origin = change ? { from: change, merge: undefined } : {};
@@ -98,7 +116,7 @@ export async function seeThrough(
 export async function recommit(
   run: Run,
   name: string,
-  { message = name }: Brief,
+  { message = name }: Job,
   files: Commit,
   parents: Commit[],
 ): Promise<Commit> {
@@ -109,16 +127,17 @@ export async function recommit(
 /** The owner's guidance, or undefined if they accept things as they are. */
 export async function askOwner(
   run: Run,
-  name: string,
+  { guidance }: Site,
   { id, title }: Story,
   trouble: string,
   canAccept: boolean,
 ): Promise<string | undefined> {
   const accept = canAccept ? ' "accept" to go on with it as it is, or' : "";
-  const answer = await run.ask(
-    name,
-    `Story ${id} (${title}) is stuck. ${trouble}\nSay what the builder should do, or answer${accept} "stop" to end the work.`,
+  const question = `Story ${id} (${title}) is stuck. ${trouble}\nSay what the builder should do, or answer${accept} "stop" to end the work.`;
+  const note = await askUntil(run, "ask", { question, because: `story ${id} was given up` }, (said) =>
+    canAccept || !says(said, "accept") ? said : undefined,
   );
-  if (says(answer, "stop")) throw new Stopped(`story ${id} was given up`);
-  return canAccept && says(answer, "accept") ? undefined : answer;
+  if (says(note, "accept")) return undefined;
+  guidance.push({ story: id, note });
+  return note;
 }

@@ -6,7 +6,14 @@ import { STAKES } from "../schema.ts";
 import { briefOf, buildStory, type Commit, type Site } from "./builder.ts";
 import { type Landed, land } from "./story.ts";
 
-export type Epic = BranchModel["branches"][number] & { stories: Story[]; tip: Commit; landed: Landed[]; proof?: Proof };
+export type Epic = BranchModel["branches"][number] & {
+  stories: Story[];
+  /** The start commit, or the newer one of the base that was merged in. */
+  base: Commit;
+  tip: Commit;
+  landed: Landed[];
+  proof?: Proof;
+};
 
 /** The stories are built at once, and merged in the plan's order however they finish. */
 export async function buildWave(run: Run, site: Site, epics: Epic[], wave: Story[]): Promise<void> {
@@ -50,25 +57,27 @@ export function storyOfAll({ stories }: Epic, about: Pick<Story, "id" | "title" 
   };
 }
 
-/** One more story on top of the epic, built and reviewed like the others. */
+/** One more story on top of the epic, built and reviewed like the others. Resolves to what its builder said. */
 export async function amend(
   run: Run,
   site: Site,
   epic: Epic,
   about: Pick<Story, "id" | "title" | "body">,
-): Promise<void> {
+): Promise<string> {
   const story = storyOfAll(epic, about);
   const brief = briefOf(site, story, epic.tip);
   const built = await buildStory(run, site, story, brief);
   if (built.status !== "unchanged") note(epic, await land(run, site, story, { brief, built }, epic.tip));
+  return built.said;
 }
 
 /** The repository's checks and every story's, on the epic's tip. A failure gets one story to mend it. */
 export async function checkEpic(run: Run, site: Site, epic: Epic, fixId: string): Promise<void> {
+  if (epic.proof?.passed && epic.proof.commit === epic.tip.commit) return;
   const commands = [...new Set([...(await run.plannedChecks("planned")), ...epic.stories.flatMap(({ done }) => done)])];
   epic.proof = await run.check("whole", epic.tip, commands);
   const { failure } = epic.proof;
-  if (!failure || site.accepted.some((point) => point.includes(`although ${failure.command} failed`))) return;
+  if (!failure || site.excused.has(failure.command)) return;
   await amend(run.scope(fixId), site, epic, {
     id: fixId,
     title: "Make the stories work together",

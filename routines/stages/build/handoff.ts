@@ -1,9 +1,8 @@
 // Build's handoff. The runner writes it from the records, so no agent's claim is in it.
 import { type Block, list, shortCommit } from "../../../src/index.ts";
 import { join } from "../../shared/prompts.ts";
-import { withoutCitations } from "../checks/sources.ts";
+import { plain } from "../checks/sources.ts";
 import { bullets } from "../prompt.ts";
-import type { Commit } from "./builder.ts";
 import type { Epic } from "./epic.ts";
 import { describeVerdict } from "./review.ts";
 import type { Landed } from "./story.ts";
@@ -16,11 +15,6 @@ function storyLine({ story, commit, verdict }: Landed): string {
   return `${story.id} ${story.title}: ${shortCommit(commit)}, ${describeVerdict(verdict)}`;
 }
 
-/** One line that cites nothing, since an agent may have written it. */
-export function plain(text: string): string {
-  return withoutCitations(text.replace(/\s+/g, " "));
-}
-
 export function handoffFile(
   parts: Record<"Findings" | "Decisions" | "Unknowns", string[]> & Record<string, string[]>,
 ): string {
@@ -28,13 +22,7 @@ export function handoffFile(
 }
 
 /** `planned` are the stories that have a file in `storyFolder`. */
-export function handoffOf(
-  start: Commit,
-  epics: Epic[],
-  doubts: string[],
-  storyFolder: string,
-  planned: string[],
-): string {
+export function handoffOf(epics: Epic[], doubts: string[], storyFolder: string, planned: string[]): string {
   const landed = epics.flatMap((epic) => epic.landed);
   const isPlanned = ({ story }: Landed): boolean => planned.includes(story.id);
   return handoffFile({
@@ -43,7 +31,7 @@ export function handoffOf(
       .map(
         (each) => `${plain(storyLine(each))}, on ${each.branch} [src: ${storyFolder}/stories/${each.story.id}.md:1]`,
       ),
-    Branches: epics.map(({ name, tip }) => `${name}: \`git diff ${start.commit} ${tip.commit}\``),
+    Branches: epics.map(({ name, base, tip }) => `${name}: \`git diff ${base.commit} ${tip.commit}\``),
     Checks: epics
       .flatMap(({ proof }) => proof?.checks ?? [])
       .map(({ command, exitCode, commit }) => plain(`\`${command}\` exit ${exitCode} on ${shortCommit(commit)}`)),

@@ -1,21 +1,18 @@
 // An epic's branch reaches the user's repository only through a proposal.
-import { openPullRequest, Problem, type Run, shortCommit } from "../../../src/index.ts";
-import { editRisks } from "../../shared/risks.ts";
+import { type Line, openPullRequest, Problem, type Run, shortCommit } from "../../../src/index.ts";
+import { editRisks, otherRisks } from "../../shared/risks.ts";
+import { says } from "../ask.ts";
+import { shortened } from "../gist.ts";
 import { tell } from "../report.ts";
-import { says } from "../work.ts";
 import type { Site } from "./builder.ts";
 import { checkEpic, type Epic, failureOf, storyOfAll } from "./epic.ts";
 import { storyBlocks } from "./handoff.ts";
 import { merge } from "./story.ts";
 
-/** Resolves to why the branch was not made, or to undefined if it was. */
-export async function offerEpic(epicRun: Run, site: Site, epic: Epic, doubts: string[]): Promise<string | undefined> {
+export type Offered = { is: "made" } | { is: "dropped"; why: string } | { is: "revised"; note: string };
+
+export async function offerEpic(epicRun: Run, site: Site, epic: Epic, doubts: string[]): Promise<Offered> {
   const signed = epic.tip.commit;
-  const { files } = await epicRun.diff(epicRun.start, epic.tip);
-  const risks = [
-    ...editRisks(files, epic.proof?.planned ?? []),
-    "Agents wrote and reviewed this change: read the diff.",
-  ];
   for (let round = 1; ; round += 1) {
     const run = epicRun.scope(`offer-${round}`);
     await tell(run, site.work, epic.title, { blocks: storyBlocks(epic) });
@@ -27,23 +24,36 @@ export async function offerEpic(epicRun: Run, site: Site, epic: Epic, doubts: st
           ];
     const { status, note } = await run.propose("branch", {
       effect: openPullRequest(epic.tip, { branch: epic.name, title: epic.title }),
-      risk: [...new Set([...caughtUp, ...failureOf(epic), ...site.accepted, ...doubts]), ...risks],
+      risk: [...new Set([...caughtUp, ...failureOf(epic), ...site.accepted, ...doubts]), ...(await risksOf(run, epic))],
+      revise: "What should Build change?",
       needsPerson: epic.landed.some(({ verdict }) => !verdict.approved) ? "A story's reviewer refused it." : undefined,
     });
-    if (status === "applied") return undefined;
+    if (status === "applied") return { is: "made" };
+    if (status === "revised") return { is: "revised", note: note ?? "" };
     if (status === "failed")
       throw new Problem(
         `${epic.name} was approved, but not made: ${note}`,
         "Put that right, then run `sereno resume`.",
       );
-    if (status !== "stale") return `${epic.name} was rejected`;
+    if (status !== "stale") return { is: "dropped", why: `${epic.name} was rejected` };
     if (await catchUp(run, site, epic, `catch-up-${round}`)) continue;
-    const answer = await run.ask(
-      "stale",
-      `${epic.name} was approved, but could not be made. ${note}\nPut that right and answer "again" to have it proposed again, or answer "stop" to give this branch up.`,
-    );
-    if (says(answer, "stop")) return `${epic.name} was approved, but could not be made. ${note}`;
+    const why = `${epic.name} was approved, but could not be made. ${note}`;
+    const question = `${why}\nPut that right and answer "again" to have it proposed again, or answer "stop" to give this branch up.`;
+    if (says(await run.ask("stale", question), "stop")) return { is: "dropped", why };
   }
+}
+
+/** After an automatic gate, this is the first that a person hears of the reviewers' doubts. */
+async function risksOf(run: Run, { base, tip, proof, landed }: Epic): Promise<Line[]> {
+  const { files } = await run.diff(base, tip);
+  const findings = landed.flatMap(({ story, verdict }) =>
+    verdict.approved ? verdict.findings.map((finding) => `${story.id}: ${finding}`) : [],
+  );
+  const review = { approved: true, findings: shortened(findings) };
+  return [
+    ...editRisks(files, proof?.planned ?? []),
+    ...otherRisks({ review, risky: landed.some(({ risky }) => risky) }),
+  ];
 }
 
 /** Work of days can outlast its base, which is then merged in and checked. False if the base has nothing new. */
@@ -55,7 +65,7 @@ async function catchUp(run: Run, site: Site, epic: Epic, fixId: string): Promise
   const story = storyOfAll(epic, { id: "catch-up", title: epic.title, body });
   const { commit } = await merge(run.scope("merge"), site, story, epic.tip, moved, `Merge ${base} into ${epic.name}`);
   if (commit === epic.tip.commit) return false;
-  epic.tip = { commit };
+  Object.assign(epic, { base: moved, tip: { commit } });
   await checkEpic(run, site, epic, fixId);
   return true;
 }

@@ -10,13 +10,16 @@ import {
   z,
 } from "../../../src/index.ts";
 import { join, section } from "../../shared/prompts.ts";
+import { askUntil, says } from "../ask.ts";
+import { plain } from "../checks/sources.ts";
+import { readFiles, writeFiles } from "../edits.ts";
 import { gate } from "../gate.ts";
 import { contextOf, quote } from "../prompt.ts";
 import { tell } from "../report.ts";
 import { text } from "../schema.ts";
 import { voiceOf } from "../voice.ts";
-import { type Slot, Stopped, says, type Work } from "../work.ts";
-import { handoffFile, plain } from "./handoff.ts";
+import type { Slot, Work } from "../work.ts";
+import { handoffFile } from "./handoff.ts";
 import { pageOf, type Variant } from "./page.ts";
 
 const PAGE = "prototype.html";
@@ -75,7 +78,7 @@ export async function prototypeStage(stageRun: Run, work: Work, slot: Slot): Pro
     const drawn = await run.change("page", `Prototype ${work.slug}, round ${round}`, (tree) => tree.write(path, page), {
       from: change,
     });
-    await run.step("write", () => run.files.write(slot.folder, { [PAGE]: page }));
+    await writeFiles(run, "write", slot, { [PAGE]: page });
     work.choice = undefined;
     await tell(run, work, `round ${round} of the prototype`, {
       blocks: list(
@@ -106,7 +109,7 @@ export async function prototypeStage(stageRun: Run, work: Work, slot: Slot): Pro
       ],
       Unknowns: ["How it behaves with real data: a prototype is exempt from the checks."],
     });
-    await run.step("handoff", () => run.files.write(slot.folder, { [PAGE]: page, "handoff.md": handoff }));
+    await writeFiles(run, "handoff", slot, { ...(await readFiles(run, work, slot)), "handoff.md": handoff });
     note = await gate(run, work, slot);
   }
 }
@@ -140,22 +143,18 @@ async function show(
 }
 
 /** The chosen variant, or what the owner wants of another round. */
-async function pick(
+function pick(
   run: Run,
   variants: Variant[],
   file: string,
 ): Promise<(Variant & { variant: number; note: string }) | string> {
   const names = variants.map(({ name }, index) => `${index + 1} ${name}`).join(", ");
-  for (let round = 1; ; round += 1) {
-    const said = await run.ask(
-      `pick-${round}`,
-      `Which variant: ${names}? Open ${file}, and switch with the arrow keys.\nAnswer with its number ("2", or "2: a note"), say what another round should try, or answer "stop".`,
-    );
-    if (says(said, "stop")) throw new Stopped("no variant was chosen");
-    const [, number, note = ""] = /^(?:pick |variant )*(\d+)\s*(?:[:,.]\s*(.*))?$/is.exec(said.trim()) ?? [];
+  const question = `Which variant: ${names}? Open ${file}, and switch with the arrow keys.\nAnswer with its number ("2", or "2: a note"), say what another round should try, or answer "stop".`;
+  return askUntil(run, "pick", { question, because: "no variant was chosen" }, (said) => {
+    const [, number, note = ""] = /^(?:pick |variant |#)*(\d+)\s*(?:[:,.]\s*(.*))?$/is.exec(said.trim()) ?? [];
     const index = number ? Number(number) - 1 : variants.findIndex(({ name }) => says(said, name.toLowerCase()));
     const chosen = variants[index];
     if (chosen) return { ...chosen, variant: index + 1, note };
-    if (!number) return said;
-  }
+    return number ? undefined : said;
+  });
 }

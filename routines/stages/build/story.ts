@@ -1,6 +1,6 @@
 // A built story takes its place in the epic: the merge, then the review.
 import { clip, type Run } from "../../../src/index.ts";
-import type { Brief, Built, Review } from "../../shared/build.ts";
+import type { Built, Review } from "../../shared/build.ts";
 import { join, section } from "../../shared/prompts.ts";
 import type { Story } from "../data.ts";
 import { bullets } from "../prompt.ts";
@@ -13,6 +13,7 @@ import {
   type Checked,
   type Commit,
   goalOf,
+  type Job,
   recommit,
   type Site,
   seeThrough,
@@ -30,6 +31,8 @@ export interface Landed {
   /** The epic, with the story merged. */
   epic: Commit;
   verdict: Review;
+  /** The router judged that it could change production, move money or lose data. */
+  risky: boolean;
 }
 
 /** Merges a built story into the epic, and has it reviewed there. Undefined if it changed nothing. */
@@ -37,7 +40,7 @@ export async function land(
   run: Run,
   site: Site,
   story: Story,
-  first: { brief: Brief; built: Built },
+  first: { brief: Job; built: Built },
   epic: Commit,
 ): Promise<Landed | undefined> {
   const { work, slot, accepted } = site;
@@ -56,12 +59,19 @@ export async function land(
     const note =
       verdict.approved || round <= MOST_FIXES
         ? ""
-        : await askOwner(run, `refused-${round}`, story, clip(objections, 2_000), true);
+        : await askOwner(run.scope(`refused-${round}`), site, story, clip(objections, 2_000), true);
     if (verdict.approved || note === undefined) {
       if (!verdict.approved)
         accepted.push(`${story.id} was accepted over its reviewer's refusal: ${verdict.findings.join(" ")}`);
       await run.branch("branch", branch, commit);
-      return { story, branch, commit: commit.commit, epic: { commit: merged.commit }, verdict };
+      return {
+        story,
+        branch,
+        commit: commit.commit,
+        epic: { commit: merged.commit },
+        verdict,
+        risky: first.built.risky,
+      };
     }
 
     const fixRun = run.scope(`fix-${round}`);

@@ -79,6 +79,11 @@ export function withoutCitations(text: string): string {
   return text.replace(CITATION, "").trim();
 }
 
+/** As one line that cites nothing. */
+export function plain(text: string): string {
+  return withoutCitations(text.replace(/\s+/g, " "));
+}
+
 export function urlsIn(citations: Citation[]): string[] {
   return [...new Set(citations.flatMap(({ source }) => (source.kind === "url" ? [source.url] : [])))];
 }

@@ -1,0 +1,27 @@
+// A stage's folder, and what the owner changes in it.
+import type { Run, Texts } from "../../src/index.ts";
+import { answersOf, idOf, keepAnswer } from "./answers.ts";
+import { citationsIn, plain, urlsIn } from "./checks/sources.ts";
+import type { Slot, Work } from "./work.ts";
+
+export async function writeFiles(run: Run, name: string, slot: Slot, files: Texts): Promise<void> {
+  slot.drafted = files;
+  await run.step(name, () => run.files.write(slot.folder, files));
+}
+
+/** The folder as it is now. An address or an answer that the owner wrote into it counts as theirs from here on. */
+export async function readFiles(run: Run, work: Work, slot: Slot): Promise<Texts> {
+  const files = await run.step("read", () => run.files.read(slot.folder));
+  const drafted = urlsIn(citationsIn(slot.drafted ?? {}));
+  work.told.push(...urlsIn(citationsIn(files)).filter((url) => !drafted.includes(url)));
+  const questions = editedAmong(files, slot)["questions.md"] ?? "";
+  for (const [, question = "", below = ""] of questions.matchAll(/^[-*] \[x\] (.+)((?:\n(?![-*] \[|#).+)+)/gim)) {
+    const known = answersOf(work).find(({ id }) => id === idOf(question))?.answer ?? "";
+    if (plain(below) && plain(below) !== plain(known)) keepAnswer(work, question, plain(below));
+  }
+  return files;
+}
+
+export function editedAmong(files: Texts, { drafted = {} }: Slot): Texts {
+  return Object.fromEntries(Object.entries(files).filter(([name, text]) => text !== drafted[name]));
+}
