@@ -1,7 +1,9 @@
 // A stage's folder, and what the owner changes in it.
 import type { Run, Texts } from "../../src/index.ts";
+import { section } from "../shared/prompts.ts";
 import { answersOf, idOf, keepAnswer } from "./answers.ts";
 import { citationsIn, plain, urlsIn } from "./checks/sources.ts";
+import { quote } from "./prompt.ts";
 import type { Slot, Work } from "./work.ts";
 
 export async function writeFiles(run: Run, name: string, slot: Slot, files: Texts): Promise<void> {
@@ -22,6 +24,12 @@ export async function readFiles(run: Run, work: Work, slot: Slot): Promise<Texts
   return files;
 }
 
-export function editedAmong(files: Texts, { drafted = {} }: Slot): Texts {
+/** For Build's agents, who are not given the folder. */
+export async function editsSection(run: Run, work: Work, slot: Slot): Promise<string> {
+  const edited = editedAmong(await readFiles(run.scope("edits"), work, slot), slot);
+  return section("Build's files, as the owner edited them", quote(edited));
+}
+
+function editedAmong(files: Texts, { drafted = {} }: Slot): Texts {
   return Object.fromEntries(Object.entries(files).filter(([name, text]) => text !== drafted[name]));
 }

@@ -56,7 +56,7 @@ function overspent({ ledger, step }: Sitting): Problem {
   const { of, limit, left } = ledger.tightest();
   return new Problem(
     `The agent of step ${step} was stopped: the ${of} has used ${dollars(limit - left)} of its ${dollars(Math.max(0, limit))}.`,
-    `Limits are not refilled. Raise ${of === "run" ? "`limits: { money }` in sereno.yaml" : "that budget"}, and start over with \`sereno run --again\`.`,
+    `Limits are not refilled. Raise ${of === "run" ? "`limits: { money }` in sereno.yaml" : "that budget"}, and start over with --again.`,
   );
 }
 

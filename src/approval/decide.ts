@@ -11,7 +11,7 @@ import { closingOf, decide, type Refusal } from "./states.ts";
 /** A decision that cannot count, and why. */
 export class Refused extends Problem {}
 
-const START_OVER = "Nothing was done. `sereno run ROUTINE REPO --again` asks afresh.";
+const START_OVER = "Nothing was done. `sereno show` says how to go on.";
 
 /** Saves a decision, or throws Refused. It takes no lock but that of the run's documents. */
 export function recordDecision({ home, config }: Context, run: RunStore, name: string, decision: Decision): Proposal {

@@ -3,7 +3,7 @@ import { baseDrift } from "../approval/base-drift.ts";
 import { BadInput, Outage, Problem } from "../base/problem.ts";
 import { cloneOf } from "../github/connect.ts";
 import type { Context } from "../store/home.ts";
-import type { Checkpoint } from "../store/records/checkpoint.ts";
+import { type Checkpoint, howToStartOver } from "../store/records/checkpoint.ts";
 import { isSettled } from "../store/records/proposal.ts";
 import type { RunStore } from "../store/run.ts";
 import { toFault } from "../store/tries.ts";
@@ -43,7 +43,10 @@ export async function execute(
       return store.end({
         status: "closed",
         tell: true,
-        why: { message: drift, remedy: "The next period starts afresh, and so does `sereno run --again`." },
+        why: {
+          message: drift,
+          remedy: howToStartOver(checkpoint, "The next period starts afresh, and so does `sereno run --again`."),
+        },
       });
     await replay(context, store, routine, clone, checkpoint, circumstances);
   } catch (error) {
@@ -118,7 +121,10 @@ function leaveToOldVersion(context: Context, store: RunStore, { name, version }:
   const why = toFault(
     new Problem(
       `The ${name} routine is now version ${version}, so it does not go on with this run.`,
-      "The next period uses the new version, and so does `sereno run --again`.",
+      howToStartOver(
+        store.checkpoint.read(),
+        "The next period uses the new version, and so does `sereno run --again`.",
+      ),
     ),
   );
   if (open.length > 0)

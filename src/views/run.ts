@@ -1,5 +1,5 @@
 import { type Block, type Line, list, spansOf } from "../base/blocks.ts";
-import { plural } from "../base/text.ts";
+import { plural, shellWord } from "../base/text.ts";
 import { formatSpan } from "../base/time.ts";
 import type { Notice } from "../store/records/notice.ts";
 import { isBookkeeping, isQuestion, isSettled, type Proposal } from "../store/records/proposal.ts";
@@ -130,8 +130,9 @@ export function describeNotice({ kind, via, status, attempts, error, nextAt }: N
 export function nextStep({ status, checkpoint, proposals, work }: RunRecords): Line {
   const { id, ending, waiting } = checkpoint;
   const command = (verb: string, rest = ""): { code: string } => ({ code: `sereno ${verb} ${handleOf(id)}${rest}` });
-  const pending = proposals.find((proposal) => proposal.status === "pending");
-  if (pending && isQuestion(pending)) return command("answer", ' "…"');
+  const [pending, another] = proposals.filter((proposal) => proposal.status === "pending");
+  if (pending && isQuestion(pending))
+    return command("answer", `${another ? ` --proposal ${shellWord(pending.name)}` : ""} "…"`);
   if (pending?.effect.kind === "sign")
     return [
       "Read or edit the files, then ",

@@ -1,9 +1,8 @@
 // From built epics to their branches: Build's gate, the proposals, and the owner's revisions at either.
 import { clip, ownedBy, type Run, type Texts } from "../../../src/index.ts";
-import { join, section } from "../../shared/prompts.ts";
-import { editedAmong, readFiles, writeFiles } from "../edits.ts";
+import { join } from "../../shared/prompts.ts";
+import { editsSection, writeFiles } from "../edits.ts";
 import { gate } from "../gate.ts";
-import { quote } from "../prompt.ts";
 import type { Shipped } from "../work.ts";
 import type { Site } from "./builder.ts";
 import { amend, checkEpic, type Epic, failureOf } from "./epic.ts";
@@ -71,7 +70,7 @@ async function revise(
 ): Promise<string[]> {
   const { work, slot } = site;
   Object.assign(slot, { signed: undefined, note: "being revised" });
-  const edits = quote(editedAmong(await readFiles(run, work, slot), slot));
+  const edits = await editsSection(run, work, slot);
   const before = of.map(({ tip }) => tip.commit);
   const said: string[] = [];
   for (const epic of of) {
@@ -79,7 +78,7 @@ async function revise(
     const body = join(
       `The owner read the built epic, "${epic.title}", and asks for this. If none of it concerns this epic, change nothing.`,
       note,
-      section("Build's files, as the owner edited them", edits),
+      edits,
     );
     const about = { id: `revision-${suffix}`, title: "Revise as the owner asks", body };
     said.push(await amend(epicRun.scope("revise"), site, epic, about));

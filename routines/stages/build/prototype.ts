@@ -12,7 +12,7 @@ import {
 import { join, section } from "../../shared/prompts.ts";
 import { askUntil, says } from "../ask.ts";
 import { plain } from "../checks/sources.ts";
-import { readFiles, writeFiles } from "../edits.ts";
+import { editsSection, readFiles, writeFiles } from "../edits.ts";
 import { gate } from "../gate.ts";
 import { contextOf, quote } from "../prompt.ts";
 import { tell } from "../report.ts";
@@ -72,6 +72,7 @@ export async function prototypeStage(stageRun: Run, work: Work, slot: Slot): Pro
       contextOf(work, slot),
       section("The last round", last),
       section("What the owner wants of this round", note),
+      await editsSection(run, work, slot),
     );
     ({ variants } = (await run.agent("agent", { role: "read-only", prompt, answer, ...voiceOf(slot) })).answer);
     const page = pageOf(work.slug, variants);

@@ -6,6 +6,7 @@ import { rearmNotices } from "../../notify/outbox.ts";
 import { ownerOf } from "../../schedule/start.ts";
 import { currentAlerts } from "../../store/alerts.ts";
 import type { Context } from "../../store/home.ts";
+import { howToStartOver } from "../../store/records/checkpoint.ts";
 import type { RunStore } from "../../store/run.ts";
 import { rowsOf } from "../../views/summary.ts";
 import { openContext } from "../context.ts";
@@ -29,7 +30,7 @@ export async function main(flags: ResumeFlags, part: string | undefined): Promis
     if (ending?.status === "closed" && !hasNotices)
       throw new Problem(
         `${run.id} is closed. ${ending.why?.message}`,
-        "`sereno run ROUTINE REPO --again` starts over.",
+        howToStartOver(run.checkpoint.read(), "`sereno run ROUTINE REPO --again` starts over."),
       );
     await rearm(flags, context, run);
     return follow(flags, loop, run);

@@ -1,4 +1,5 @@
 // work next and work auto.
+import { Problem } from "../../base/problem.ts";
 import { release, resume } from "../../engine/control.ts";
 import { ownerOf } from "../../schedule/start.ts";
 import { openContext } from "../context.ts";
@@ -15,6 +16,8 @@ async function go(reach: "one" | "all", flags: WorkFlags, slug: string | undefin
   const context = openContext(flags);
   const run = findWork(context.home, slug);
   const { ending, outages, waiting, repo, released } = run.checkpoint.read();
+  if (ending?.status === "closed")
+    throw new Problem(`${run.id} is closed. ${ending.why?.message}`, ending.why?.remedy ?? "");
   if (ending?.cause || (outages && !ending)) resume(context, run, await ownerOf(context), { repo });
   const isGiven = Object.keys(settings).length > 0;
   if (isGiven && !waiting?.held && !ending)

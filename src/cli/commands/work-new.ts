@@ -1,3 +1,4 @@
+import { orNothing } from "../../base/lenient.ts";
 import { checkSlackSetUp } from "../../config/audience.ts";
 import { jobFor } from "../../config/config.ts";
 import type { Repo } from "../../config/schema.ts";
@@ -10,6 +11,7 @@ import { catalogueOf } from "../catalogue.ts";
 import { openContext } from "../context.ts";
 import { follow } from "../follow.ts";
 import { makeLoop } from "../loop.ts";
+import { say } from "../output.ts";
 import { findRepo, withSandboxFlag } from "../repo.ts";
 import { ROUTINE, settingsOf, stagesOf, type WorkFlags } from "./work-run.ts";
 
@@ -23,26 +25,30 @@ interface NewFlags extends WorkFlags {
 
 export async function main(flags: NewFlags, slug: string, repo: string | undefined): Promise<void> {
   const context = openContext(flags);
-  const { scope, goal } = flags;
-  const options = {
-    slug,
-    ...(scope !== undefined && { scope }),
-    ...(goal !== undefined && { goal }),
-    ...settingsOf(flags),
-    paced: true,
-  };
-  const plan = await planWork(context, withSandboxFlag(findRepo(context.config, repo ?? flags.repo), flags), options);
+  const { scope, goal, again } = flags;
+  const where = withSandboxFlag(findRepo(context.config, repo ?? flags.repo), flags);
+  const given = { slug, ...(goal !== undefined && { goal }), ...settingsOf(flags), paced: true };
+  const known = findRun(context.home, await planWork(context, where, given));
+  const run = known && context.home.run(known.id);
+  const before = orNothing(() => run?.checkpoint.read().options) ?? {};
+  const shown = { ...flags, more: stagesOf, whole: false };
 
   // Naming the scope is one way to answer the recommendation.
-  const known = flags.again ? undefined : findRun(context.home, plan);
-  const run = known && context.home.run(known.id);
-  const asked = run?.proposals
-    .read()
-    .find(({ name, status }) => name.startsWith("scope/choose") && status === "pending");
-  const shown = { ...flags, more: stagesOf, whole: false };
-  if (!run || !asked || !scope) return void (await runByHand(shown, context, plan));
-  await decideHere(context, run, asked, { verdict: "answer", note: scope, via: "cli" });
-  await follow(shown, makeLoop(context, { attended: true }), run);
+  const asked =
+    !again && run?.proposals.read().find(({ name, status }) => name.startsWith("scope/choose") && status === "pending");
+  if (run && asked && scope) {
+    if (Object.entries(given).some(([key, value]) => before[key] !== value))
+      say(`${slug} keeps the goal and the flags that it was opened with. Add --again for these.`);
+    await decideHere(context, run, asked, { verdict: "answer", note: scope, via: "cli" });
+    return follow(shown, makeLoop(context, { attended: true }), run);
+  }
+  // Starting over must not trade the owner's goal for the slug's words.
+  const options = {
+    ...(before.goal !== undefined && { goal: before.goal }),
+    ...given,
+    ...(scope !== undefined && { scope }),
+  };
+  await runByHand(shown, context, await planWork(context, where, options));
 }
 
 export async function planWork({ home, config }: Context, repo: Repo, options: Record<string, unknown>): Promise<Plan> {

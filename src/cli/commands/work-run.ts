@@ -2,7 +2,7 @@
 import { type WorkData, workData } from "../../../routines/stages/data.ts";
 import { flags as flagsSchema } from "../../../routines/stages/schema.ts";
 import { BadInput } from "../../base/problem.ts";
-import { validate } from "../../base/validate.ts";
+import { suggest, validate } from "../../base/validate.ts";
 import { identityOf } from "../../config/repo.ts";
 import { Damaged } from "../../store/document.ts";
 import type { Home } from "../../store/home.ts";
@@ -47,7 +47,10 @@ export function findWork(home: Home, given: string | undefined): RunStore {
   const [found, another] = open.length > 0 ? open : given === undefined ? latest.slice(0, 1) : latest;
   if (!found)
     throw new BadInput(
-      `There is no work${given ? ` named "${given}"` : " yet"}.`,
+      `There is no work${given ? ` named "${given}"` : " yet"}.${suggest(
+        given ?? "",
+        all.flatMap(({ key }) => key ?? []),
+      )}`,
       "Start it with `sereno work new SLUG --goal TEXT`.",
     );
   if (another) {

@@ -78,7 +78,9 @@ export function isReleased({ released }: Checkpoint, name: string): boolean {
   return released !== undefined && (released.name ?? name) === name;
 }
 
-/** How the same work gets another run. `usual` is what to say unless a queue took it. */
-export function howToStartOver({ queued }: Checkpoint, usual: string): string {
+/** How the same work gets another run. `usual` is what to say unless a queue took it or it is staged work. */
+export function howToStartOver({ queued, routine, options }: Checkpoint, usual: string): string {
+  if (routine === "stages")
+    return `\`sereno work ${options.tickets ? "tickets" : "new"} ${options.slug} --again\` starts over.`;
   return queued ? "For another run of an issue, take its label off and put it on again." : usual;
 }

@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { appendFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { until } from "../../support/index.ts";
@@ -147,6 +147,10 @@ test("a refusal and a conflict that the agents cannot settle each end in a clear
   expect(pendingOf(run).description).toMatch(/^Story S2 .* conflicts.*shared.txt/s);
   expect(pendingOf(run).description).not.toContain("accept");
   run = await bed.reply(run, { answer: "keep both lines" });
+  expect(bed.agent.calls().at(-1)).toMatchObject({
+    part: "reviewer",
+    prompt: expect.stringContaining("keep both lines"),
+  });
   expect(pendingOf(run).risk.slice(0, -1)).toEqual([
     expect.stringContaining("S1 was accepted over its reviewer's refusal"),
     "An undeclared path changed: shared.txt",
@@ -159,9 +163,10 @@ test("a refusal and a conflict that the agents cannot settle each end in a clear
 test("independent epics get a branch each, an epic that fails as a whole is mended, and revise reaches the code", async () => {
   const bed = await stagesBed(
     [
+      { part: "worker", when: "hmm" },
       { part: "worker", when: "Make the stories work together", write: { "src/glue.js": "" } },
       { part: "worker", when: /"Epic E2".*rename it/s, write: { "src/S3.js": "// renamed\n" } },
-      { part: "worker", when: "rename it" },
+      { part: "reviewer", step: /S3/, answer: { findings: ["src/S3.js:1 is thin"] } },
       ...usualRules([
         { id: "S1", done: ["test ! -f src/S2.js -o -f src/glue.js"] },
         { id: "S2" },
@@ -171,10 +176,25 @@ test("independent epics get a branch each, an epic that fails as a whole is mend
     { files: quick() },
   );
   const run = await bed.start("quick");
-  const revised = await bed.reply(run, { revise: "rename it" });
-  const first = await bed.reply(revised, "approve");
+  appendFileSync(join(pendingOf(run).effect.folder, "handoff.md"), "A line of the owner's.\n");
+  const unheeded = await bed.reply(run, { revise: "hmm" });
+  expect(bed.agent.calls().at(-1).prompt).toMatch(/hmm.*A line of the owner's/s);
+  expect(pendingOf(unheeded).risk[0]).toContain("Your note changed nothing");
+
+  const first = await bed.reply(unheeded, "approve");
   expect(first.diff.match(/(?<=^diff --git a\/)\S+/gm)).toEqual(["src/S1.js", "src/S2.js", "src/glue.js"]);
-  const done = await bed.agree(first);
+  const second = await bed.reply(first, "approve");
+  const risks = JSON.stringify(pendingOf(second).risk);
+  expect(risks).toContain("S3: src/S3.js:1 is thin");
+  expect(risks).not.toContain("glue.js");
+  // The branch goes back to Build, whose gate signs the new work before it is proposed.
+  const revised = await bed.reply(second, { revise: "rename it" });
+  expect(revised.proposals.slice(-3).map(({ effect, status }) => `${effect.kind} ${status}`)).toEqual([
+    "create-branch revised",
+    "sign applied",
+    "create-branch pending",
+  ]);
+  const done = await bed.agree(revised);
   expect(done.diff).toMatch(/b\/src\/S3.js\n@@.*\n\+\/\/ renamed/);
   expect([done.status, ...done.branches]).toEqual(["done", `epic/${run.id}-E1`, `epic/${run.id}-E2`]);
 });
@@ -188,7 +208,7 @@ test("a project's own stage feeds Build, and a story that is not done goes back 
     ],
     {
       files: {
-        ".sereno/stages/audit/stage.yml": "model: small\neffort: low\noutputs: [audit.md, handoff.md]\n",
+        ".sereno/stages/audit/stage.yml": "model: small\neffort: low\noutputs: [audit.md]\n",
         ".sereno/stages/audit/stage.md": "Audit it.\n",
         ".sereno/stages/build/stage.yml": "inputs: audit\n",
         ".sereno/workflows/ours.yml": "description: Ours\norder: [audit, build]\ngates: {audit: auto}\nbudget: 3\n",
@@ -215,12 +235,18 @@ test("a project's own stage feeds Build, and a story that is not done goes back 
 
 test("a builder's question names its story, and the answer reaches it and every later agent", async () => {
   const asks = { step: /S1\/work/, part: "worker", times: 1, answer: { question: "Which levels?" } };
-  const bed = await stagesBed([asks, ...usualRules()], { files: quick() });
+  const refuses = { step: /S1\/review/, part: "reviewer", times: 1, answer: REFUSE };
+  const bed = await stagesBed([asks, refuses, ...usualRules([{ id: "S1" }, { id: "S2" }])], {
+    files: quick("budget: 9\nparallel: 1"),
+  });
   const asked = await bed.start("quick");
   expect(pendingOf(asked).description).toBe("The builder of story S1 (Add S1) asks: Which levels?");
   const run = await bed.reply(asked, { answer: "low and high" });
-  expect(bed.agent.calls().slice(-2)).toMatchObject(
-    ["worker", "reviewer"].map((part) => ({ part, prompt: expect.stringContaining("low and high") })),
+  expect(bed.agent.calls().slice(2)).toMatchObject(
+    ["S1/work", "S2/work", "S1/review", "S1/fix", "S1/review", "S2/review"].map((step) => ({
+      step: expect.stringContaining(step),
+      prompt: expect.stringContaining("low and high"),
+    })),
   );
   expect(run.report.data.answers).toMatchObject([{ question: "Which levels?", answer: "low and high" }]);
 });

@@ -15,6 +15,8 @@ test("one stage at a time: a recommendation, an interview, a revision, an edit, 
   const w = await stagesWorld(
     [
       { step: "recommend", answer: { scope: "bugfix", reason: "It is small." } },
+      { ...writes(/^what\//, { "intent.md": "Old files too.\n" }), when: "mention old files" },
+      { step: /^(explore|work-)/, times: 1, answer: { question: "Which colour?" } },
       writes(/^what\//, WHAT, [LEVELS]),
       ...usualRules(),
     ],
@@ -40,9 +42,13 @@ test("one stage at a time: a recommendation, an interview, a revision, an edit, 
     /\[x\] Which levels are there\?\n {2}low and high/,
   );
 
-  write(join(folder, "scope.md"), "An edit before revising.\n");
-  await w.json("revise", run.id, "mention old files");
-  expect(w.agent.calls().at(-1).prompt).toMatch(/low and high.*An edit before revising.*mention old files/s);
+  const edit = "An edit before revising [src: https://example.org/mine]\n";
+  write(join(folder, "scope.md"), edit);
+  write(join(folder, "questions.md"), `# Questions\n\n- [x] ${LEVELS.question}\n  low and high, and urgent\n`);
+  const revised = await w.json("revise", run.id, "mention old files");
+  expect(w.agent.calls().at(-1).prompt).toMatch(/and urgent.*An edit before revising.*mention old files/s);
+  expect(readFileSync(join(folder, "scope.md"), "utf8")).toBe(edit);
+  expect(w.pendingOf(revised).risk).toHaveLength(1);
 
   write(join(folder, "intent.md"), Buffer.alloc(2 ** 20 + 1, "a"));
   expect((await w.sereno("approve", run.id)).stderr).toContain("intent.md is larger than the limit of 1 MiB");
@@ -75,10 +81,15 @@ test("one stage at a time: a recommendation, an interview, a revision, an edit, 
   });
 
   await w.work("new", "priority", "--scope", "bugfix", "--again");
+  const task = await w.json("run", "task", "--goal", "Paint it");
+  await w.json("answer", task.id, "teal");
   const later = await w.work("auto", "priority");
-  expect([later.id === run.id, later.report.data.scope]).toEqual([false, "bugfix"]);
+  expect(later.id).not.toBe(run.id);
+  expect(later.report.data).toMatchObject({ scope: "bugfix", goal: "Let a note have a priority" });
   expect(w.pendingOf(later).effect.kind).toBe("sign");
-  expect(w.agent.calls().at(-1).prompt).toContain("low and high");
+  expect(w.agent.calls().at(-1).prompt).toMatch(
+    /and urgent\n {2}\(Said earlier, of the goal "Let a note.*Which colour\?\n {2}teal\n {2}\(Said earlier, of task-/s,
+  );
   await w.json("reject", later.id);
   expect(statuses(await w.work("status"))).toBe("stopped pending pending pending pending");
 });
@@ -114,6 +125,8 @@ test("an automatic gate asks, and says why; a spent budget and a cycle become qu
   run = await bed.reply(run, "approve");
   expect(pendingOf(run).description).toContain("The budget is used up at $4.50");
   expect(bed.agent.calls().at(-1).step).toMatch(/^what/);
+  run = await bed.reply(run, { answer: "4.25" });
+  expect(pendingOf(run).description).toMatch(/^"4.25" does not answer this. The budget/);
   run = await bed.reply(run, { answer: "$30" });
   expect(pendingOf(run).risk.join()).toContain("the spending is unknown");
 
@@ -202,4 +215,10 @@ test("a bad stage file or scope is named, and the work starts once it is mended"
     stderr: expect.stringContaining("no signed plan"),
   });
   expect(await w.json("runs")).toHaveLength(1);
+  expect((await w.sereno("work", "next", "priorty")).stderr).toContain('Did you mean "priority"?');
+  await w.sereno("stop", "priority");
+  expect(await w.sereno("work", "next")).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining("`sereno work new priority --again` starts over."),
+  });
 });
