@@ -8,7 +8,7 @@ const ITEMS_SHOWN = 12;
 const FILES_SHOWN = 20;
 
 /** Enough to decide on, for someone who cannot open the folder. */
-export function gist(files: Texts, { plan }: Inspection): Block[] {
+export function gist(files: Texts, { plan, commands }: Inspection): Block[] {
   const under = (heading: string): string[] =>
     shortened(
       (itemsUnder(files["handoff.md"] ?? "", heading) ?? [])
@@ -25,6 +25,7 @@ export function gist(files: Texts, { plan }: Inspection): Block[] {
     ),
     ...list("Decisions", under("Decisions")),
     ...list("Unknowns", under("Unknowns")),
+    ...list("Cited commands", shortened(commands)),
   ];
 }
 

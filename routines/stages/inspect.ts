@@ -1,5 +1,5 @@
 // Runs a stage's checks on its files.
-import { dollars, type Run, type Texts } from "../../src/index.ts";
+import { dollars, type Run, shortCommit, type Texts } from "../../src/index.ts";
 import { answersOf } from "./answers.ts";
 import { type Card, readCards } from "./checks/cards.ts";
 import { componentFaults } from "./checks/components.ts";
@@ -12,6 +12,8 @@ export interface Inspection {
   open: string[];
   undeclared: string[];
   urls: string[];
+  /** The cited commands, and what each gave the runner. */
+  commands: string[];
   plan?: Plan | undefined;
   cards?: Card[] | undefined;
 }
@@ -23,10 +25,7 @@ export async function inspect(run: Run, work: Work, { stage, folder }: Slot, fil
   const exitCodes = new Map<string, number | undefined>();
   for (const [index, command] of commandsIn(citations).entries()) {
     const key = `${ground.commit} ${command}`;
-    if (!work.exitCodes.has(key)) {
-      const { checks } = await run.check(`source-${index + 1}`, ground, [command]);
-      work.exitCodes.set(key, checks.find((check) => check.stage === "check")?.exitCode ?? undefined);
-    }
+    if (!work.exitCodes.has(key)) work.exitCodes.set(key, await run.exitCodeOf(`source-${index + 1}`, ground, command));
     exitCodes.set(command, work.exitCodes.get(key));
   }
 
@@ -65,6 +64,10 @@ export async function inspect(run: Run, work: Work, { stage, folder }: Slot, fil
       ),
       undeclared: names.filter((name) => ![...stage.outputs, "questions.md"].some((output) => fits(name, output))),
       urls: urlsIn(citations),
+      commands: [...exitCodes].map(
+        ([command, code]) =>
+          `${command}: ${code === undefined ? "not run" : `exit ${code}`} on ${shortCommit(ground.commit)}`,
+      ),
       plan,
       cards,
     };

@@ -129,6 +129,8 @@ export interface Run<Chosen = unknown> extends Look {
   ): Promise<Change | undefined>;
   /** Installs, then runs the repository's checks (or `commands`) on a change or on `run.start`. */
   check(name: string, on: { commit: string }, commands?: string[]): Promise<Proof>;
+  /** Runs a command as `check` does, for a fact and not as proof: a failure is not held against the commit. */
+  exitCodeOf(name: string, on: { commit: string }, command: string): Promise<number | undefined>;
   /** Hands work to the configured coding agent, and commits its edits. */
   agent<Answer>(name: string, call: AgentCall<Answer>): Promise<AgentResult<Answer>>;
   /** The commands that `check` runs by default. */

@@ -94,6 +94,11 @@ export function makeRun(parts: Parts): Run {
         // Queues share the machine for hours, and tests that run side by side fail for that alone.
         return routine.queue ? inTurn(context.home, store, "checks", check) : check();
       }),
+    exitCodeOf: (name, { commit }, command) =>
+      steps.perform(prefix + name, "step", async () => {
+        const { checks } = await workspace.check(prefix + name, commit, () => {}, [command]);
+        return checks.find(({ stage }) => stage === "check")?.exitCode ?? undefined;
+      }),
     agent: (name, call) =>
       steps.perform(prefix + name, "agent", async () => {
         agents ??= import("./agent.ts").then(({ Agents }) => new Agents(parts));

@@ -133,16 +133,10 @@ export function nextStep({ status, checkpoint, proposals, work }: RunRecords): L
   const [pending, another] = proposals.filter((proposal) => proposal.status === "pending");
   if (pending && isQuestion(pending))
     return command("answer", `${another ? ` --proposal ${shellWord(pending.name)}` : ""} "…"`);
-  if (pending?.effect.kind === "sign")
-    return [
-      "Read or edit the files, then ",
-      command("approve"),
-      ", ",
-      command("revise", ' "…"'),
-      " or ",
-      command("reject"),
-    ];
-  if (pending) return [command("diff"), " to read it, then ", command("approve"), " or ", command("reject")];
+  const revise = pending?.revise === undefined ? [] : [", ", command("revise", ' "…"')];
+  const verdicts = [command("approve"), ...revise, " or ", command("reject")];
+  if (pending?.effect.kind === "sign") return ["Read or edit the files, then ", ...verdicts];
+  if (pending) return [command("diff"), " to read it, then ", ...verdicts];
   if (ending) return ending.why?.remedy ?? "Nothing.";
   if (waiting?.held) return { code: waiting.held.command };
   if (status === "running") return [command("logs"), " shows its progress; ", command("stop"), " ends it."];

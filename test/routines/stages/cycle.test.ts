@@ -114,6 +114,8 @@ test("an automatic gate asks, and says why; a spent budget and a cycle become qu
   let run = await bed.start("migration");
   run = await bed.reply(run, { answer: "skip" });
   expect(bed.agent.calls().at(-1).prompt).toContain("it exited with 1 when the runner ran it");
+  // A cited command is a fact about the code, and no verdict on it.
+  expect([run.checks, toMarkdown(run.report.blocks)]).toEqual([[], expect.stringContaining("nothing: exit 1 on")]);
   expect(pendingOf(run).risk.slice(0, -1)).toEqual([
     expect.stringMatching(/^A check failed: handoff.md:2: /),
     `A question is open: ${LEVELS.question}`,
