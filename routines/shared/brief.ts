@@ -46,6 +46,8 @@ export interface Brief extends ModelChoice {
   retryLarge?: boolean | undefined;
   /** `ask` (the default) waits for the owner's answer. `return` ends with the question, and no change. */
   questions?: "ask" | "return" | undefined;
+  /** One question more than this fails the build for good. Default: 5. */
+  mostQuestions?: number | undefined;
 }
 
 export interface GateFailure {

@@ -65,9 +65,9 @@ export class Crew {
   }
 
   async #ask(question: string): Promise<void> {
-    if (this.answers.length === MOST_QUESTIONS) {
+    if (this.answers.length === (this.#brief.mostQuestions ?? MOST_QUESTIONS)) {
       throw new Problem(
-        `After ${MOST_QUESTIONS} answers the agents still ask: ${question}`,
+        `After ${this.answers.length} answers the agents still ask: ${question}`,
         "Put those answers in the goal, and start over.",
       );
     }

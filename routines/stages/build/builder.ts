@@ -52,6 +52,8 @@ export function briefOf(site: Site, story: Story, from: Commit): Job {
     checks: done,
     message: `${title}\n\nStory ${id} of ${site.work.slug}.`,
     from: { commit: from.commit },
+    // Failing here would end days of work that no resume could save. The owner can stop answering.
+    mostQuestions: Infinity,
     explore: false,
     reviewer: false,
     ...voiceOf(site.slot),

@@ -81,19 +81,24 @@ export async function prototypeStage(stageRun: Run, work: Work, slot: Slot): Pro
     });
     await writeFiles(run, "write", slot, { [PAGE]: page });
     work.choice = undefined;
+    // Believable data can look like a key. Proposing it would fail the run on every resume.
+    const secrets = drawn ? await run.scan("secrets", drawn) : [];
     await tell(run, work, `round ${round} of the prototype`, {
-      blocks: list(
-        `Variants, in ${path}`,
-        variants.map(({ name, idea }, index) => `${index + 1}. ${name}: ${idea}`),
-      ),
+      blocks: [
+        ...list(
+          `Variants, in ${path}`,
+          variants.map(({ name, idea }, index) => `${index + 1}. ${name}: ${idea}`),
+        ),
+        ...list("This round stays private, since it holds what looks like a secret", secrets),
+      ],
     });
     if (drawn) {
       // A round that stays private is not on the branch of the one before.
-      const latest = await show(run, work, drawn, shown, round);
+      const latest = secrets.length > 0 ? undefined : await show(run, work, drawn, shown, round);
       where = latest?.where;
       shown = latest ?? shown;
     }
-    change = drawn ?? change;
+    if (drawn && secrets.length === 0) change = drawn;
 
     const picked = await pick(run, variants, `${run.files.pathOf(slot.folder)}/${PAGE}`);
     if (typeof picked === "string") {

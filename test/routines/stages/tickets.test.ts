@@ -58,7 +58,12 @@ test("a prototype: rounds on a draft that is never merged, a recorded choice, th
     when: "make it denser",
     answer: { variants: ["grid", "dense"].map((name) => ({ name, idea: "Denser.", html: `<p>${name}</p>` })) },
   };
-  const w = await stagesWorld([again, ...usualRules(STORIES)], { github: true, repo: { checks: ["false"] } });
+  const html = `<p>token = shpat_${"a1b2c3d4".repeat(4)} </p>`;
+  const leaky = {
+    when: "show a token",
+    answer: { variants: ["a", "b"].map((name) => ({ name, idea: "Keys.", html })) },
+  };
+  const w = await stagesWorld([again, leaky, ...usualRules(STORIES)], { github: true, repo: { checks: ["false"] } });
   let run = await w.start("screen", "prototype");
   const { effect } = w.pendingOf(run);
   expect(effect).toMatchObject({ kind: "open-pr", draft: true });
@@ -68,13 +73,22 @@ test("a prototype: rounds on a draft that is never merged, a recorded choice, th
   expect(await w.git("diff", "--name-only", "main", "FETCH_HEAD")).toBe("prototype/screen.html");
   expect(await w.git("show", "FETCH_HEAD:prototype/screen.html")).toContain("3 of 3: table");
 
+  run = await w.json("answer", run.id, "show a token");
+  expect(w.pendingOf(run).description).toMatch(/^Which variant/);
+  expect(JSON.stringify(run.report.blocks)).toContain("This round stays private");
+
   run = await w.agree(await w.json("answer", run.id, "make it denser"));
   expect(run).toMatchObject({
     status: "done",
     checks: [],
-    report: { data: { signed: { choice: { round: 2, variant: 2, name: "dense" } } } },
+    report: { data: { signed: { choice: { round: 3, variant: 2, name: "dense" } } } },
   });
   expect(w.remote.pulls).toHaveLength(1);
+
+  await w.git("fetch", w.remote.gitDir, effect.branch);
+  expect(await w.git("log", "--format=%s", "main..FETCH_HEAD")).toBe(
+    "Prototype screen, round 3\nPrototype screen, round 1",
+  );
 
   const [pull] = w.remote.pulls;
   pull.draft = false;
