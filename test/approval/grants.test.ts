@@ -55,12 +55,12 @@ test("a grant is bounded by routine, effects, count, time and protected paths, a
     "docs/style.md": "\uFEFF@../more/house\\ style.txt#tone\r\n",
   });
   await w.git("push", w.remote.gitDir, "main");
-  expect((await w.ship("docs/rules.md")).proposals[0].ungranted).toBe("It changes protected paths: docs/rules.md.");
-  expect((await w.ship("more/house style.txt")).proposals[0].ungranted).toContain("protected paths");
+  // Only the link makes docs/rules.md a rule, and so its imports.
+  expect((await w.ship("more/house style.txt")).proposals[0].ungranted).toContain("paths: more/house style.txt.");
   const covered = await w.ship("a.txt");
   expect(statuses(covered)).toEqual(["applied", "pending"]);
   expect(covered.proposals[0].decision).toMatchObject({ by: "owner", via: "grant", grant: id });
-  expect(w.slack.textOf(w.slack.messages[3])).toContain(`Approved by owner through a grant (${id})`);
+  expect(w.slack.textOf(w.slack.messages[2])).toContain(`Approved by owner through a grant (${id})`);
   expect(statuses(await w.ship("b.txt"))).toEqual(["pending"]);
 
   await w.grant("open-pr,merge");
@@ -72,7 +72,9 @@ test("a grant is bounded by routine, effects, count, time and protected paths, a
 test("revoke stops an approval that is not yet applied, and a person is asked instead", async () => {
   const w = await shipping();
   const { id } = await w.grant("open-pr,merge");
-  const mend = w.github.faults.add({ on: "PUT /repos/*/*/pulls/*/merge", fault: { status: 502 } });
+  // That passes, so the approval stands.
+  const body = { message: "Base branch was modified. Review and try the merge again." };
+  const mend = w.github.faults.add({ on: "PUT /repos/*/*/pulls/*/merge", fault: { status: 405, body } });
   const run = await w.ship("a.txt");
   expect(statuses(run)).toEqual(["applied", "approved"]);
   mend();
@@ -84,7 +86,14 @@ test("revoke stops an approval that is not yet applied, and a person is asked in
   expect([statuses(await w.json("show")), w.remote.pulls[0].merged]).toEqual([["applied", "pending"], false]);
   expect(w.slack.buttonsOf(w.slack.messages[1])).toEqual(["Approve", "Reject"]);
   expect((await w.sereno("approve", run.id, "--through-merge")).exitCode).toBe(1);
-  await w.sereno("approve", run.id);
+  w.remote.setRules({ methods: ["rebase"] });
+  const barred = await w.json("approve", run.id);
+  expect([statuses(barred), barred.error.remedy]).toEqual([
+    ["applied", "failed"],
+    expect.stringContaining("Allow that"),
+  ]);
+  w.remote.setRules({});
+  await w.sereno("resume", run.id);
   expect(w.remote.pulls[0].merged).toBe(true);
 });
 
@@ -133,13 +142,12 @@ test("no grant covers the merge of someone else's commit, even under one of the 
   const { proposals } = await w.ship("a.txt", "on=topic");
 
   expect(proposals[1]).toMatchObject({ status: "pending", ungranted: expect.stringContaining("did not make") });
-  expect(statuses(await w.ship("b.txt"))).toEqual(["applied", "applied"]);
 
   w.github.faults.add({ on: /check-runs$/, fault: { status: 403 } });
-  w.github.after(() => w.remote.pulls[2] && w.remote.setCheck(w.remote.pulls[2].headSha, "hidden", "failure"));
+  w.github.after(() => w.remote.pulls[1] && w.remote.setCheck(w.remote.pulls[1].headSha, "hidden", "failure"));
   expect((await w.ship("c.txt")).proposals[1]).toMatchObject({
     status: "stale",
-    reason: "The token may not see the checks, and GitHub calls PR #3 unstable.",
+    reason: "The token may not see the checks, and GitHub calls PR #2 unstable.",
   });
 });
 

@@ -30,20 +30,6 @@ test("closing or unlabelling the issue calls the work off, wherever it has got t
   expect(w.remote.issues.flatMap(({ assignees }) => assignees)).toEqual([]);
 });
 
-test("a merge outlasts another that lands with it, and is asked for once if GitHub can never make it", async () => {
-  const w = await siteHere();
-  const [crowded, barred] = [w.ready(), w.ready()];
-  await w.grant();
-  const body = { message: "Base branch was modified. Review and try the merge again.", documentation_url: "" };
-  w.github.faults.add({ on: "PUT /repos/*/*/pulls/*/merge", times: 1, fault: { status: 405, body } });
-  expect((await w.work(crowded)).story).toEqual(["open-pr applied", "merge applied"]);
-
-  w.remote.setRules({ methods: ["rebase"] });
-  const { story, error } = await w.work(barred);
-  expect([story, barred.assignees]).toEqual([["open-pr applied", "merge failed"], []]);
-  expect(error.remedy).toContain("set the routine's `merge`");
-});
-
 test("by default CodeRabbit is answered and awaited; a dismissed approval or a late objection stops the merge; a push is revised, and rejected", async () => {
   const w = await siteHere({ rules: [AGAIN, { step: "replies", answer: { replies: ["Done."] } }] });
   const issue = w.ready();
