@@ -56,8 +56,11 @@ function proposalMoments({ work }: RunRecords, proposal: Proposal): Moment[] {
   const { createdAt, description, digest, decision, settledAt, status, reason, effect } = proposal;
   const moments: Moment[] = [{ at: createdAt, text: `Asked: ${description} Digest ${digest.slice(0, 12)}.` }];
   if (decision) {
-    const passed = work.checks.filter(
-      (check) => check.commit === effect.commit && check.stage === "check" && check.exitCode === 0,
+    const ran = work.checks.filter(
+      (check) => check.commit === effect.commit && check.stage === "check" && check.startedAt <= createdAt,
+    );
+    const passed = [...new Map(ran.map((check) => [check.command, check])).values()].filter(
+      ({ exitCode }) => exitCode === 0,
     );
     const proof = effect.commit
       ? ` Passed on ${shortCommit(effect.commit)}: ${passed.map(({ command }) => command).join(", ") || "no check"}.`
