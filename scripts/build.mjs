@@ -111,6 +111,7 @@ await build({
   absWorkingDir: root,
   entryPoints: { sereno: "src/cli/launch.ts" },
   outdir,
+  bundle: true,
   format: "cjs",
   define: { MAIN: JSON.stringify(entry("main")) },
   logLevel: "warning",

@@ -12,6 +12,7 @@ export { parseRetryAfter, retryCall } from "./base/retry.ts";
 export { clip, decodeText, dollars, plural, shellWord, shortCommit, slug } from "./base/text.ts";
 export { DAY, duration, toMs } from "./base/time.ts";
 export { type Locate, suggest, validate } from "./base/validate.ts";
+export { writeWhole } from "./base/write.ts";
 export { parseYaml } from "./base/yaml.ts";
 export { effort } from "./config/agent.ts";
 export { httpUrl, oneOrMany, type Repo } from "./config/schema.ts";

@@ -1,10 +1,13 @@
 // Parsing YAML, hashing and a first use of Intl cost more than all the rest of an idle tick. So each tick leaves their
 // answers in a file for the next command. Losing the file costs only time.
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+
+import { mkdirSync, readFileSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import crc32 from "crc-32";
+import { orNothing } from "./lenient.ts";
 import { holdsKnownSecret } from "./scrub.ts";
+import { writeWhole } from "./write.ts";
 
 const answers = new Map<string, unknown>();
 const asked = new Set<string>();
@@ -34,17 +37,13 @@ export function recallMemos(path: string): void {
 /** Leaves out what holds a secret, and what JSON would alter. */
 export function keepMemos(path: string): void {
   const entries = [...answers].filter(([key]) => asked.has(key));
-  const draft = `${path}~${process.pid}`;
-  try {
+  orNothing(() => {
     if (JSON.stringify(entries) === recalled) return;
     const text = JSON.stringify(entries.filter(isFitToKeep));
     if (text === recalled) return;
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeFileSync(draft, `${sealOf(text)}\n${text}`, { mode: 0o600 });
-    renameSync(draft, path);
-  } catch {
-    if (existsSync(draft)) rmSync(draft);
-  }
+    writeWhole(path, `${sealOf(text)}\n${text}`, { mode: 0o600 });
+  });
 }
 
 function isFitToKeep(entry: unknown): boolean {

@@ -1,9 +1,11 @@
 #!/usr/bin/env node
-// dist/sereno.js. It loads the bundle's pieces with V8's code cache, which Node 20 does not do by itself.
-// The cache is code, so it is kept beside the code and nowhere else; where that is read-only, there is none.
-import { accessSync, constants, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { accessSync, constants, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Script } from "node:vm";
+// dist/sereno.js. It loads the bundle's pieces with V8's code cache, which Node 20 does not do by itself.
+// The cache is code, so it is kept beside the code and nowhere else; where that is read-only, there is none.
+import { orNothing } from "../base/lenient.ts";
+import { writeWhole } from "../base/write.ts";
 
 /** The first piece, which the build names. */
 declare const MAIN: string;
@@ -49,23 +51,7 @@ function saveCache(): void {
   if (uncached.size === 0) return;
   mkdirSync(cache, { recursive: true, mode: 0o755 });
   accessSync(cache, constants.W_OK);
-  const draft = join(cache, `${process.pid}.draft`);
-  try {
-    for (const [file, script] of uncached) {
-      writeFileSync(draft, script.createCachedData(), { flush: true, mode: 0o644 });
-      renameSync(draft, file);
-    }
-  } finally {
-    rmSync(draft, { force: true });
-  }
-}
-
-function orNothing<T>(act: () => T): T | undefined {
-  try {
-    return act();
-  } catch {
-    return undefined;
-  }
+  for (const [file, script] of uncached) writeWhole(file, script.createCachedData(), { flush: true, mode: 0o644 });
 }
 
 const { resolve } = require;

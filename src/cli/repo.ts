@@ -38,6 +38,17 @@ export function findRepo(config: Config, given: string | undefined): Repo {
   return listed.find((other) => other.folder === repo.folder) ?? (folder ? undefined : listed[0]) ?? repo;
 }
 
+/** For a command that takes only names from the config. */
+export function namedRepo({ repos, path }: Config, name: string): Repo {
+  const found = repos.find((repo) => repo.name === name);
+  if (found) return found;
+  const names = repos.map((repo) => repo.name);
+  throw new BadInput(
+    `${path} has no repository named "${name}".${suggest(name, names)}`,
+    "Give a name from it, or none.",
+  );
+}
+
 function rootOf(path: string): string | undefined {
   const isRoot =
     existsSync(join(path, ".git")) || ["HEAD", "objects", "refs"].every((part) => existsSync(join(path, part)));

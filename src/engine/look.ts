@@ -5,9 +5,10 @@ import { scrub } from "../base/scrub.ts";
 import type { Repo } from "../config/schema.ts";
 import { gitHubOf } from "../github/connect.ts";
 import { readerOf } from "../github/reader.ts";
-import { Damaged } from "../store/document.ts";
+import { unlessDamaged } from "../store/document.ts";
 import type { Context } from "../store/home.ts";
 import type { Proposal } from "../store/records/proposal.ts";
+import type { RunStore } from "../store/run.ts";
 import type { Clone } from "../workspace/clone.ts";
 import type { Start } from "../workspace/types.ts";
 import type { Look, Outcome, PastRun } from "./api.ts";
@@ -50,26 +51,27 @@ function* history({ home }: Context, { repo, routine, id: own }: Viewpoint): Gen
     .read()
     .map(({ id }) => id);
   for (const id of ids.slice(0, own && ids.includes(own) ? ids.indexOf(own) : undefined).reverse()) {
-    try {
-      const run = home.run(id);
-      const { createdAt, start, ending } = run.checkpoint.read();
-      const proposals = run.proposals.read().map((proposal) => {
-        const { name, report, effect } = proposal;
-        return { ...outcomeOf(proposal), name, report, effect };
-      });
-      yield {
-        id,
-        startedAt: createdAt,
-        startCommit: start?.commit,
-        ended: ending !== undefined,
-        reports: run.reports(),
-        proposals,
-      };
-    } catch (error) {
-      // A damaged file stops only its own run.
-      if (!(error instanceof Damaged)) throw error;
-    }
+    yield* unlessDamaged(
+      () => [pastRun(home.run(id))],
+      () => [],
+    );
   }
+}
+
+function pastRun(run: RunStore): PastRun {
+  const { createdAt, start, ending } = run.checkpoint.read();
+  const proposals = run.proposals.read().map((proposal) => {
+    const { name, report, effect } = proposal;
+    return { ...outcomeOf(proposal), name, report, effect };
+  });
+  return {
+    id: run.id,
+    startedAt: createdAt,
+    startCommit: start?.commit,
+    ended: ending !== undefined,
+    reports: run.reports(),
+    proposals,
+  };
 }
 
 function logsOf({ home }: Context, id: string, characters: number): { name: string; text: string }[] {

@@ -2,7 +2,7 @@
 import { digest } from "../base/digest.ts";
 import { Outage } from "../base/problem.ts";
 import { timestamp } from "../base/time.ts";
-import { Damaged } from "../store/document.ts";
+import { unlessDamaged } from "../store/document.ts";
 import type { Context } from "../store/home.ts";
 import type { Checkpoint } from "../store/records/checkpoint.ts";
 import type { Message, Notice } from "../store/records/notice.ts";
@@ -88,7 +88,10 @@ async function inherit(
   to: string,
 ): Promise<Delivery | undefined> {
   const { id } = records.checkpoint;
-  const earlier = findTwin(context, records.checkpoint, proposal);
+  const earlier = unlessDamaged(
+    () => findTwin(context, records.checkpoint, proposal),
+    () => undefined,
+  );
   if (!earlier) return undefined;
   const { run, twin } = earlier;
   return run.onErrand(async () => {
@@ -117,15 +120,11 @@ function findTwin(
 ): { run: RunStore; twin: Proposal } | undefined {
   const gist = ({ kind, repository, base, commit, question }: Proposal["effect"]): string =>
     digest([kind, repository, base, commit, question]);
-  try {
-    for (let id = checkpoint.predecessor, back = 0; id && back < NIGHTS_BACK; back++) {
-      const run = home.run(id);
-      const twin = run.proposals.read().findLast((found) => gist(found.effect) === gist(effect));
-      if (twin) return twin.status === "pending" || wentUnanswered(twin) ? { run, twin } : undefined;
-      id = run.checkpoint.read().predecessor;
-    }
-  } catch (error) {
-    if (!(error instanceof Damaged)) throw error;
+  for (let id = checkpoint.predecessor, back = 0; id && back < NIGHTS_BACK; back++) {
+    const run = home.run(id);
+    const twin = run.proposals.read().findLast((found) => gist(found.effect) === gist(effect));
+    if (twin) return twin.status === "pending" || wentUnanswered(twin) ? { run, twin } : undefined;
+    id = run.checkpoint.read().predecessor;
   }
   return undefined;
 }

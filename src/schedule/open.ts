@@ -4,7 +4,7 @@ import { Problem } from "../base/problem.ts";
 import { timestamp, toMs } from "../base/time.ts";
 import type { Job } from "../config/config.ts";
 import type { Outline } from "../engine/options.ts";
-import { Damaged, withFolderLock } from "../store/document.ts";
+import { unlessDamaged, withFolderLock } from "../store/document.ts";
 import type { Context, Home } from "../store/home.ts";
 import { lastEntry } from "../store/last-entry.ts";
 import type { Checkpoint } from "../store/records/checkpoint.ts";
@@ -75,7 +75,12 @@ export function openRun({ home }: Context, plan: Plan<Outline>, opening: Opening
     if (run.checkpoint.exists()) return run;
 
     const predecessor = earlier.findLast((other) => other.key === key)?.id;
-    const neverRan = predecessor ? supersede(home.run(predecessor), run.id, period) : [];
+    const neverRan = predecessor
+      ? unlessDamaged(
+          () => supersede(home.run(predecessor), run.id, period),
+          () => [],
+        )
+      : [];
     const passedOver = schedule && slot ? missedPeriods(earlier, schedule, slot, home.pauses.read(), job.repo) : [];
     home.index.add(run.id);
     home.markOpen(run);
@@ -116,15 +121,10 @@ function describe(
 
 /** Tells the run before that its time is over. If it never got as far as a report, its periods count as missed. */
 function supersede(run: RunStore, by: string, period: string | undefined): string[] {
-  try {
-    if (run.checkpoint.read().ending?.status === "done") return [];
-    return run.checkpoint.update((saved) => {
-      saved.superseded ??= { by, at: timestamp() };
-      if (saved.ending || run.report(0).exists() || run.isRunning()) return [];
-      return [...saved.missed, ...(saved.period && saved.period !== period ? [saved.period] : [])];
-    });
-  } catch (error) {
-    if (error instanceof Damaged) return [];
-    throw error;
-  }
+  if (run.checkpoint.read().ending?.status === "done") return [];
+  return run.checkpoint.update((saved) => {
+    saved.superseded ??= { by, at: timestamp() };
+    if (saved.ending || run.report(0).exists() || run.isRunning()) return [];
+    return [...saved.missed, ...(saved.period && saved.period !== period ? [saved.period] : [])];
+  });
 }

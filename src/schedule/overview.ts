@@ -3,7 +3,7 @@ import { asProblem } from "../base/problem.ts";
 import { MINUTE, timestamp } from "../base/time.ts";
 import type { Config, Job } from "../config/config.ts";
 import { currentAlerts } from "../store/alerts.ts";
-import { Damaged } from "../store/document.ts";
+import { unlessDamaged } from "../store/document.ts";
 import type { Home } from "../store/home.ts";
 import type { Fault } from "../store/records/common.ts";
 import type { Pause, SeriesEntry } from "../store/records/home.ts";
@@ -46,10 +46,7 @@ export function overviewOf(home: Home, readConfig: () => Config, now: Date): Ove
     next: undefined,
   };
   function orNone<T>(read: () => T[]): T[] {
-    try {
-      return read();
-    } catch (error) {
-      if (!(error instanceof Damaged)) throw error;
+    return unlessDamaged(read, (error) => {
       overview.alerts.push({
         ...toFault(error),
         code: error.path,
@@ -59,7 +56,7 @@ export function overviewOf(home: Home, readConfig: () => Config, now: Date): Ove
         runs: [],
       });
       return [];
-    }
+    });
   }
 
   let config: Config | undefined;

@@ -1,7 +1,7 @@
-import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { digest } from "../base/digest.ts";
+import { realPath } from "../workspace/paths.ts";
 import type { Machine } from "./types.ts";
 
 export function thisMachine(): Machine {
@@ -31,9 +31,4 @@ export function serviceName(home: string, { userHome }: Machine): string {
 /** Holds the launcher and launchd's logs. */
 export function serviceFolder(home: string): string {
   return resolve(home, "service");
-}
-
-/** Follows links as far as the path exists. */
-function realPath(path: string): string {
-  return existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
 }

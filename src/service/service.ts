@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { asProblem, Problem } from "../base/problem.ts";
+import { writeWhole } from "../base/write.ts";
 import { carriedEnv, leftBehind } from "./environment.ts";
 import { launchd } from "./launchd.ts";
 import { LAUNCHER, LAUNCHER_NAME } from "./launcher.ts";
@@ -140,14 +141,8 @@ async function restore(manager: Manager, home: string, files: ServiceFile[], was
 /** Whole or not at all, and not at all if unchanged, so that undoing an install works on a full disk. */
 function write({ path, text }: ServiceFile): void {
   if (isWritten({ path, text })) return;
-  const draft = `${path}.${process.pid}.tmp`;
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  try {
-    writeFileSync(draft, text, { mode: basename(path) === LAUNCHER_NAME ? 0o700 : 0o644, flush: true });
-    renameSync(draft, path);
-  } finally {
-    rmSync(draft, { force: true });
-  }
+  writeWhole(path, text, { mode: basename(path) === LAUNCHER_NAME ? 0o700 : 0o644, flush: true });
 }
 
 function isWritten({ path, text }: ServiceFile): boolean {

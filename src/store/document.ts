@@ -30,6 +30,16 @@ export class Damaged extends Problem {
   }
 }
 
+/** A damaged file stops only its own run, so whoever reads many goes on with `instead`. */
+export function unlessDamaged<T>(read: () => T, instead: (damage: Damaged) => T): T {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof Damaged) return instead(error);
+    throw error;
+  }
+}
+
 /** Changes to the documents of one folder happen one at a time, across processes. */
 export function withFolderLock<T>(folder: string, work: () => T): T {
   makeFolder(folder);

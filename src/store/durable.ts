@@ -1,16 +1,10 @@
-import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, fsyncSync, mkdirSync, openSync } from "node:fs";
 import { dirname } from "node:path";
+import { writeWhole } from "../base/write.ts";
 
 /** After a crash or on a full disk, the file holds the old text or the new, whole. The caller holds its lock. */
 export function writeDurably(path: string, text: string): void {
-  const draft = `${path}.draft`;
-  try {
-    writeFileSync(draft, text, { mode: 0o600, flush: true });
-    renameSync(draft, path);
-  } catch (error) {
-    rmSync(draft, { force: true });
-    throw error;
-  }
+  writeWhole(path, text, { mode: 0o600, flush: true, draft: `${path}.draft` });
   syncFolder(dirname(path));
 }
 

@@ -1,6 +1,5 @@
 import { type Block, type Line, type Span, spansOf } from "../base/blocks.ts";
-import { safe, safeUrl, spanText } from "./plain.ts";
-import { localTime } from "./terminal.ts";
+import { localTime, safe, safeUrl, spanText } from "./plain.ts";
 
 /** Mark-up. Only the `html` tag makes it, so no string can pass for it. */
 class Html {

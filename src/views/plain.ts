@@ -18,6 +18,14 @@ export function utcTime(moment: string): string {
   return `${moment.slice(0, 16).replace("T", " ")} UTC`;
 }
 
+/** In the reader's zone. By arithmetic, since a first use of Intl costs more than the rest of a command. */
+export function localTime(moment: string, unit: "minute" | "second" = "minute"): string {
+  const offset = -new Date(moment).getTimezoneOffset();
+  const wall = new Date(Date.parse(moment) + offset * 60_000).toISOString();
+  const hours = new Date(Math.abs(offset) * 60_000).toISOString().slice(11, 16);
+  return `${wall.slice(0, unit === "minute" ? 16 : 19).replace("T", " ")} ${offset === 0 ? "UTC" : (offset > 0 ? "+" : "-") + hours}`;
+}
+
 /** The words of a span, with no mark-up. */
 export function spanText(span: Span): string {
   if (typeof span === "string") return safe(span);

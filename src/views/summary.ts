@@ -1,5 +1,5 @@
 import { clip } from "../base/text.ts";
-import { Damaged } from "../store/document.ts";
+import { type Damaged, unlessDamaged } from "../store/document.ts";
 import type { Checkpoint } from "../store/records/checkpoint.ts";
 import type { Fault } from "../store/records/common.ts";
 import type { Listing } from "../store/records/listing.ts";
@@ -44,25 +44,17 @@ export interface RunSummary extends RunRow {
 
 /** A damaged run is listed as failed, with its file named, and hides no other. */
 export function rowsOf(runs: RunStore[]): RunRow[] {
-  return runs.map((run) => {
-    try {
-      return rowOfRun(run);
-    } catch (error) {
-      if (!(error instanceof Damaged)) throw error;
-      const { message, remedy } = error;
-      return {
-        id: run.id,
-        status: "failed",
-        routine: "",
-        repo: "",
-        owner: "",
-        createdAt: "",
-        missed: [],
-        error: { message, remedy },
-        proposals: [],
-      };
-    }
-  });
+  return runs.map((run) =>
+    unlessDamaged(
+      () => rowOfRun(run),
+      (damage) => damagedRow(run, damage),
+    ),
+  );
+}
+
+function damagedRow({ id }: RunStore, { message, remedy }: Damaged): RunRow {
+  const unknown = { routine: "", repo: "", owner: "", createdAt: "", missed: [], proposals: [] };
+  return { id, status: "failed", ...unknown, error: { message, remedy } };
 }
 
 function rowOfRun(run: RunStore): RunRow {

@@ -1,7 +1,7 @@
 import { styleText } from "node:util";
 import { type Block, type Line, type Span, spansOf } from "../base/blocks.ts";
 import { isTerminal, type StreamName } from "../base/stdio.ts";
-import { safe, safeUrl, spanText } from "./plain.ts";
+import { localTime, safe, safeUrl, spanText } from "./plain.ts";
 import { fit, unbroken } from "./wrap.ts";
 
 export type Style = Parameters<typeof styleText>[0];
@@ -53,12 +53,4 @@ function renderSpan(span: Span): string {
   if ("time" in span) return unbroken(localTime(span.time));
   const url = "url" in span && safeUrl(span.url);
   return url ? `${text} ${paint("dim", `<${url}>`)}` : text;
-}
-
-/** In the reader's zone. By arithmetic, since a first use of Intl costs more than the rest of a command. */
-export function localTime(moment: string, unit: "minute" | "second" = "minute"): string {
-  const offset = -new Date(moment).getTimezoneOffset();
-  const wall = new Date(Date.parse(moment) + offset * 60_000).toISOString();
-  const hours = new Date(Math.abs(offset) * 60_000).toISOString().slice(11, 16);
-  return `${wall.slice(0, unit === "minute" ? 16 : 19).replace("T", " ")} ${offset === 0 ? "UTC" : (offset > 0 ? "+" : "-") + hours}`;
 }

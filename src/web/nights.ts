@@ -5,7 +5,7 @@ import { missedPeriods } from "../schedule/due.ts";
 import { SERIES_LENGTH, startedRuns } from "../schedule/open.ts";
 import { overdueSlot } from "../schedule/overview.ts";
 import { latestSlot, localDate } from "../schedule/period.ts";
-import { Damaged } from "../store/document.ts";
+import { unlessDamaged } from "../store/document.ts";
 import type { Context } from "../store/home.ts";
 import type { SeriesEntry } from "../store/records/home.ts";
 import { type RunRow, rowsOf } from "../views/summary.ts";
@@ -47,7 +47,7 @@ export function jobsOf({ home, config }: Context): Job[] {
     .allSeries()
     .filter(({ path }) => !configured.has(path))
     .flatMap((series) =>
-      unlessDamaged(() => {
+      orNone(() => {
         const last = series.read().findLast(({ id }) => home.run(id).checkpoint.exists());
         const checkpoint = last && home.run(last.id).checkpoint.read();
         return checkpoint ? [{ ...jobFor(config, checkpoint.repo, checkpoint.routine), cron: undefined }] : [];
@@ -58,7 +58,7 @@ export function jobsOf({ home, config }: Context): Job[] {
 
 export function nightsOf(context: Context, job: Job, dates: string[], now: Date): Night[] {
   const { home, config } = context;
-  const entries = unlessDamaged(() => startedRuns(home, job));
+  const entries = orNone(() => startedRuns(home, job));
   const dated = entries.map((entry) => ({ id: entry.id, date: nightOf(entry, config.timezone) }));
   const shown = dated.filter(({ date }) => dates.includes(date));
   // A run records the periods missed before it, so the first run after these dates knows of the last of them.
@@ -66,7 +66,7 @@ export function nightsOf(context: Context, job: Job, dates: string[], now: Date)
   const rows = rowsOf(witnesses.map(({ id }) => home.run(id)));
   const missed = [...rows.flatMap((row) => row.missed), ...missedSince(context, job, entries, now)];
   const dayOf = (ms: number): string => localDate(config.timezone, new Date(ms));
-  const pauses = unlessDamaged(() => home.pauses.read())
+  const pauses = orNone(() => home.pauses.read())
     .filter(({ repo = job.repo.name }) => repo === job.repo.name)
     .map(({ from, until }) => ({ first: dayOf(Date.parse(from)), last: dayOf(Date.parse(until) - 1) }));
   return dates.map((date) => {
@@ -94,17 +94,12 @@ function missedSince({ home, config }: Context, job: Job, entries: SeriesEntry[]
   const schedule = { cron: job.cron, timezone: config.timezone };
   const slot = latestSlot(schedule, now);
   if (entries.at(-1)?.slot?.firesAt === slot.firesAt && entries.at(-1)?.key === undefined) return [];
-  const pauses = unlessDamaged(() => home.pauses.read());
+  const pauses = orNone(() => home.pauses.read());
   const late = overdueSlot(config, job, entries, pauses, now);
   return [...missedPeriods(entries, schedule, slot, pauses, job.repo), ...(late ? [late.period] : [])];
 }
 
 /** A damaged file is the inbox's to report, and hides no other repository here. */
-function unlessDamaged<T>(read: () => T[]): T[] {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof Damaged) return [];
-    throw error;
-  }
+function orNone<T>(read: () => T[]): T[] {
+  return unlessDamaged(read, () => []);
 }

@@ -1,6 +1,6 @@
-import { mkdirSync, readFileSync, renameSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { digest, orNothing, type Registry, z } from "../../../src/index.ts";
+import { digest, orNothing, type Registry, writeWhole, z } from "../../../src/index.ts";
 import { compare } from "../versions.ts";
 import { unpack } from "./body.ts";
 import { readPackument, summary } from "./packument.ts";
@@ -56,12 +56,8 @@ export class Cache {
   }
 
   write(stored: Entry, raw: Buffer): void {
-    const path = this.#path(stored.name);
-    const draft = `${path}~${process.pid}`;
-    orNothing(() => {
-      writeFileSync(draft, Buffer.concat([Buffer.from(`${JSON.stringify(stored)}\n`), raw]));
-      renameSync(draft, path);
-    });
+    const content = Buffer.concat([Buffer.from(`${JSON.stringify(stored)}\n`), raw]);
+    orNothing(() => writeWhole(this.#path(stored.name), content));
   }
 
   #path(name: string): string {

@@ -1,21 +1,18 @@
 import { execa } from "execa";
-import { BadInput } from "../../base/problem.ts";
 import { scrubbedJson } from "../../base/scrub.ts";
-import { suggest } from "../../base/validate.ts";
-import type { Config } from "../../config/config.ts";
-import type { Repo } from "../../config/schema.ts";
 import { openContext } from "../context.ts";
 import { type Finding, failed, finding, prober } from "../doctor/finding.ts";
 import { examineService } from "../doctor/service.ts";
 import { conclusion, findingText, showWaiting } from "../doctor/view.ts";
 import { scriptPath } from "../loop.ts";
 import { type Flags, print } from "../output.ts";
+import { namedRepo } from "../repo.ts";
 
 /** It starts itself again as the service would, with `--inside`, and that process reports a finding a line. */
 export async function main(flags: Flags & { quick?: boolean; inside?: boolean }, name?: string): Promise<void> {
   const context = openContext(flags);
   const { home, config } = context;
-  const repos = chosenRepos(config, name);
+  const repos = name === undefined ? config.repos : [namedRepo(config, name)];
   if (flags.inside) {
     const { examineInside } = await import("../doctor/inside.ts");
     return examineInside(context, repos, flags.quick ?? false, (found) => console.log(FINDING + scrubbedJson(found)));
@@ -52,13 +49,3 @@ export async function main(flags: Flags & { quick?: boolean; inside?: boolean },
 
 /** Marks its lines, since an owner's routine may print as it loads. */
 const FINDING = "finding ";
-
-function chosenRepos({ repos, path }: Config, name: string | undefined): Repo[] {
-  const chosen = repos.filter((repo) => name === undefined || repo.name === name);
-  if (name === undefined || chosen.length > 0) return chosen;
-  const names = repos.map((repo) => repo.name);
-  throw new BadInput(
-    `${path} has no repository named "${name}".${suggest(name, names)}`,
-    "Give a name from it, or none.",
-  );
-}

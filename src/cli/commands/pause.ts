@@ -1,10 +1,10 @@
 import { BadInput } from "../../base/problem.ts";
 import { DAY, timestamp } from "../../base/time.ts";
-import { suggest } from "../../base/validate.ts";
 import { ownerOf } from "../../schedule/start.ts";
 import { openContext } from "../context.ts";
 import { parseMoment } from "../moment.ts";
 import { type Flags, print } from "../output.ts";
+import { namedRepo } from "../repo.ts";
 
 /** A past pause is kept this long, so that its nights are never counted as missed. */
 const KEPT_MS = 400 * DAY;
@@ -12,12 +12,7 @@ const KEPT_MS = 400 * DAY;
 export async function main(flags: Flags & { until?: string; end?: boolean }, repo: string | undefined): Promise<void> {
   const context = openContext(flags);
   const { home, config } = context;
-  const names = config.repos.map(({ name }) => name);
-  if (repo !== undefined && !names.includes(repo))
-    throw new BadInput(
-      `There is no repository named "${repo}".${suggest(repo, names)}`,
-      `Give a name from ${config.path}.`,
-    );
+  if (repo !== undefined) namedRepo(config, repo);
   if (!flags.until && !flags.end)
     throw new BadInput("A pause needs an end.", "Add --until DATE, or --end to end one now.");
   const now = timestamp();

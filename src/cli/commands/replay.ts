@@ -1,6 +1,5 @@
-import { toPlain } from "../../views/plain.ts";
+import { localTime, toPlain } from "../../views/plain.ts";
 import { readRun } from "../../views/records.ts";
-import { localTime } from "../../views/terminal.ts";
 import { timeline } from "../../views/timeline.ts";
 import { findRun, openHome } from "../home.ts";
 import { type Flags, print } from "../output.ts";

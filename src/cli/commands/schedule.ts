@@ -2,7 +2,7 @@ import { findRun } from "../../schedule/open.ts";
 import { nextSlot } from "../../schedule/period.ts";
 import { planRun } from "../../schedule/plan.ts";
 import { handleOf } from "../../views/handle.ts";
-import { localTime } from "../../views/terminal.ts";
+import { localTime } from "../../views/plain.ts";
 import { fit } from "../../views/wrap.ts";
 import { catalogueOf } from "../catalogue.ts";
 import { openContext } from "../context.ts";

@@ -1,6 +1,7 @@
 import { readRun } from "../../views/records.ts";
 import { runBlocks } from "../../views/run.ts";
 import { summarise } from "../../views/summary.ts";
+import { unsavedFilesOf } from "../../views/unsaved.ts";
 import { findRun, openHome } from "../home.ts";
 import { type Flags, print } from "../output.ts";
 
@@ -9,9 +10,6 @@ export async function main(flags: Flags & { web?: boolean }, part: string | unde
   const run = findRun(home, part);
   if (flags.web) return (await import("./web.ts")).servePage(flags, `runs/${run.id}`);
   const records = readRun(run);
-  const unsavedFiles =
-    records.status === "interrupted"
-      ? await (await import("../../workspace/worktree.ts")).Worktree.editedIn(home.workDir(run))
-      : [];
+  const unsavedFiles = await unsavedFilesOf(home, run, records);
   print(flags, { ...summarise(records), unsavedFiles }, () => runBlocks(records, { whole: true, unsavedFiles }));
 }

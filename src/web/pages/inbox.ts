@@ -1,6 +1,6 @@
 import type { Overview } from "../../schedule/overview.ts";
 import { leftOutText, outlookBlocks, quietRuns, type Trouble, troublesOf } from "../../schedule/overview-blocks.ts";
-import { Damaged } from "../../store/document.ts";
+import { unlessDamaged } from "../../store/document.ts";
 import type { Home } from "../../store/home.ts";
 import { isQuestion, type Proposal } from "../../store/records/proposal.ts";
 import { type Content, type Html, html, htmlLine, htmlTime, toHtml } from "../../views/html.ts";
@@ -56,10 +56,9 @@ function askedCard(home: Home, { run, proposal }: Asked): Html {
 
 /** A damaged report must not hide the rest of the inbox; the run's own page names it. */
 function summaryOf(home: Home, { run, proposal }: Asked): string {
-  try {
-    return proposal.report < 0 ? "a proposal" : home.run(run.id).report(proposal.report).read().summary;
-  } catch (error) {
-    if (error instanceof Damaged) return "a proposal whose report is damaged";
-    throw error;
-  }
+  if (proposal.report < 0) return "a proposal";
+  return unlessDamaged(
+    () => home.run(run.id).report(proposal.report).read().summary,
+    () => "a proposal whose report is damaged",
+  );
 }

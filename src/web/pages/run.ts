@@ -7,6 +7,7 @@ import { describeOutcome } from "../../views/decision.ts";
 import { type Content, html, htmlLine, toHtml } from "../../views/html.ts";
 import { type RunRecords, readRun } from "../../views/records.ts";
 import { runBlocks } from "../../views/run.ts";
+import { unsavedFilesOf } from "../../views/unsaved.ts";
 import { NotFound } from "../input.ts";
 import { linkTo, navLink, type Page, problemBox, statusBadge } from "../layout.ts";
 import { asking } from "./asking.ts";
@@ -53,11 +54,8 @@ export async function runPage(home: Home, run: RunStore, view: RunView): Promise
 }
 
 async function summaryView(home: Home, run: RunStore, records: RunRecords): Promise<Content> {
-  const { proposals, status } = records;
-  const unsavedFiles =
-    status === "interrupted"
-      ? await (await import("../../workspace/worktree.ts")).Worktree.editedIn(home.workDir(run))
-      : [];
+  const { proposals } = records;
+  const unsavedFiles = await unsavedFilesOf(home, run, records);
   const whole = toHtml(runBlocks(records, { whole: true, unsavedFiles }));
   const pending = proposals.filter(isPending);
   const settled = proposals.findLast((proposal) => !isPending(proposal));
