@@ -41,13 +41,6 @@ const leanZod = {
     onResolve({ filter: /^zod$/ }, ({ importer }) =>
       importer === join(root, LIBRARIES.index) ? { path: WHOLE_ZOD, sideEffects: false } : undefined,
     );
-    onLoad({ filter: /\/routines\/.*\.ts$/ }, ({ path }) => ({
-      loader: "ts",
-      contents: readFileSync(path, "utf8").replace(
-        /\bz,?(\s*\} from "[./]*src\/index.ts";)/,
-        '$1import * as z from "zod";',
-      ),
-    }));
     onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: 'export { default as en } from "./en.js";' }));
     onLoad({ filter: /zod.v4.locales.index\.cjs$/ }, () => ({ contents: 'exports.en = require("./en.cjs");' }));
   },

@@ -1,4 +1,5 @@
-import { clip, defineRoutine, openPullRequest, plural, type Run, z } from "../../src/index.ts";
+import * as z from "zod";
+import { clip, defineRoutine, openPullRequest, plural, type Run } from "../../src/index.ts";
 
 export default defineRoutine({
   name: "command",

@@ -1,4 +1,5 @@
-import { duration, oneOrMany, z } from "../../src/index.ts";
+import * as z from "zod";
+import { duration, oneOrMany } from "../../src/index.ts";
 
 const text = z.string().trim().min(1);
 /** GitHub reads a comma in its label filter as "and". */

@@ -1,5 +1,6 @@
 // What review comments and failing checks get: a fix, and a reply.
-import { type Block, postComment, type Run, shortCommit, z } from "../../src/index.ts";
+import * as z from "zod";
+import { type Block, postComment, type Run, shortCommit } from "../../src/index.ts";
 import { gitHubOf } from "../shared/trust.ts";
 import type { Repair } from "./news.ts";
 import { numbered, repairNote, replierPrompt } from "./prompts.ts";

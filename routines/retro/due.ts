@@ -1,5 +1,6 @@
 // Which merged pull requests no retro has read.
-import { type Look, type Run, z } from "../../src/index.ts";
+import * as z from "zod";
+import type { Look, Run } from "../../src/index.ts";
 import { gitHubOf } from "../shared/trust.ts";
 
 /** The last pull request that a retro has read. Every report carries it on, since history is short. */

@@ -1,4 +1,5 @@
-import { defineRoutine, type Look, oneOrMany, plural, z } from "../../src/index.ts";
+import * as z from "zod";
+import { defineRoutine, type Look, oneOrMany, plural } from "../../src/index.ts";
 import { lastMark, mergedAfter } from "./due.ts";
 import { retrospect } from "./retrospect.ts";
 

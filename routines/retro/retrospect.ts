@@ -1,4 +1,5 @@
-import { type Block, createIssues, type IssueDraft, type Line, list, plural, type Run, z } from "../../src/index.ts";
+import * as z from "zod";
+import { type Block, createIssues, type IssueDraft, type Line, list, plural, type Run } from "../../src/index.ts";
 import { gather, type Sources } from "./evidence.ts";
 
 const text = z.string().trim().min(1);

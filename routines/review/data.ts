@@ -1,5 +1,6 @@
 // What the review stores in its reports. Later nights read it back, so it has schemas.
-import { type Line, type Report, z } from "../../src/index.ts";
+import * as z from "zod";
+import type { Line, Report } from "../../src/index.ts";
 
 /** Worst first. */
 export const SEVERITIES = ["critical", "high", "moderate", "unrated", "low"] as const;

@@ -1,5 +1,6 @@
 import validRange from "semver/ranges/valid.js";
-import { duration, httpUrl, oneOrMany, splitName, z } from "../../src/index.ts";
+import * as z from "zod";
+import { duration, httpUrl, oneOrMany, splitName } from "../../src/index.ts";
 
 const pattern = z.string().trim().min(1);
 const patterns = oneOrMany(pattern);

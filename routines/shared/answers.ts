@@ -1,4 +1,5 @@
-import { sharedPaths, z } from "../../src/index.ts";
+import * as z from "zod";
+import { sharedPaths } from "../../src/index.ts";
 
 const question = z
   .string()

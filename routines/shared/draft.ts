@@ -1,6 +1,7 @@
 // The agents' part of a build. However many worked on it, a draft is one commit on the brief's `from`,
 // so that a secret which a gate sent back is in no history.
-import { type AgentResult, type Change, clip, type Run, type z } from "../../src/index.ts";
+import type * as z from "zod";
+import { type AgentResult, type Change, clip, type Run } from "../../src/index.ts";
 import { type Claim, explored, type Share, worked } from "./answers.ts";
 import type { Brief, GateFailure } from "./brief.ts";
 import type { Crew } from "./crew.ts";

@@ -1,5 +1,6 @@
 import { parse } from "jsonc-parser";
-import { type Change, decodeText, type Proof, type Run, shellWord, z } from "../../src/index.ts";
+import * as z from "zod";
+import { type Change, decodeText, type Proof, type Run, shellWord } from "../../src/index.ts";
 import { type Claim, claimsAbout } from "./answers.ts";
 import { type Brief, criteriaOf, type GateFailure } from "./brief.ts";
 import { TEST_FILE } from "./risks.ts";

@@ -1,5 +1,5 @@
 // The report's `data`: what `work status`, `work tickets` and later runs read.
-import { z } from "../../src/index.ts";
+import * as z from "zod";
 import { stakes } from "./schema.ts";
 
 /** `about` names the other work that it was given for. */

@@ -1,4 +1,5 @@
 // Stages and workflows are files: the built-in ones, under the project's own.
+import * as z from "zod";
 import {
   BadInput,
   decodeText,
@@ -9,7 +10,6 @@ import {
   suggest,
   type Texts,
   validate,
-  z,
 } from "../../src/index.ts";
 import { name as nameSchema, type Stage, stageFile, type Workflow, workflowFile } from "./schema.ts";
 

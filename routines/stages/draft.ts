@@ -1,5 +1,6 @@
 // Investigate, hand off, interview: all that a stage does before its gate.
-import { fileName, type Run, type Texts, z } from "../../src/index.ts";
+import * as z from "zod";
+import { fileName, type Run, type Texts } from "../../src/index.ts";
 import { join } from "../shared/prompts.ts";
 import { readFiles, writeFiles } from "./edits.ts";
 import { inspect } from "./inspect.ts";

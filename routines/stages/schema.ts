@@ -1,5 +1,6 @@
 // What the definition files, and the command line, may say.
-import { effort as effortLevel, fileName, oneOrMany, suggest, z } from "../../src/index.ts";
+import * as z from "zod";
+import { effort as effortLevel, fileName, oneOrMany, suggest } from "../../src/index.ts";
 
 export const name = z.string().regex(/^[a-z][a-z0-9-]{0,39}$/, "must be up to 40 small letters, digits and -");
 export const text = z.string().trim().min(1);

@@ -1,5 +1,6 @@
 // With no scope given: recommend one, and let the owner confirm it.
-import { type Run, z } from "../../src/index.ts";
+import * as z from "zod";
+import type { Run } from "../../src/index.ts";
 import { join, section } from "../shared/prompts.ts";
 import { askUntil, says } from "./ask.ts";
 import type { WorkData } from "./data.ts";

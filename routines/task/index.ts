@@ -1,4 +1,5 @@
-import { defineRoutine, effort, oneOrMany, openPullRequest, Problem, type Run, z } from "../../src/index.ts";
+import * as z from "zod";
+import { defineRoutine, effort, oneOrMany, openPullRequest, Problem, type Run } from "../../src/index.ts";
 import { type Brief, type Built, build, titleOf, tryBuild } from "../shared/build.ts";
 
 const text = z.string().trim().min(1);

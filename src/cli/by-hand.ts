@@ -4,6 +4,7 @@ import { findRun, openRun } from "../schedule/open.ts";
 import type { Plan } from "../schedule/plan.ts";
 import { ownerOf } from "../schedule/start.ts";
 import type { Context } from "../store/home.ts";
+import { isHeldUp } from "../store/records/checkpoint.ts";
 import type { RunStore } from "../store/run.ts";
 import { follow, type RunFlags } from "./follow.ts";
 import { makeLoop } from "./loop.ts";
@@ -18,8 +19,9 @@ export async function runByHand(
   const owner = await ownerOf(context);
   const isKnown = !flags.again && findRun(home, plan) !== undefined;
   const run = openRun(context, plan, { trigger: "hand", owner, again: flags.again ?? false });
-  const { ending, outages, predecessor, options } = run.checkpoint.read();
-  if (ending?.cause || (outages && !ending)) resume(context, run, owner, plan.job);
+  const checkpoint = run.checkpoint.read();
+  const { predecessor, options } = checkpoint;
+  if (isHeldUp(checkpoint)) resume(context, run, owner, plan.job);
   else if (isKnown) {
     const differs = digest(options) === digest(plan.job.options) ? "" : ", with other options";
     say(`${plan.period ? "This period" : plan.key} already has its run${differs}. Add --again for a new one.`);

@@ -1,10 +1,12 @@
 // A queue by hand: the one loop, kept to one routine on one repository.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
 import type { Block } from "../base/blocks.ts";
 import { Problem } from "../base/problem.ts";
 import { timestamp } from "../base/time.ts";
 import { isRunnable } from "../engine/runnable.ts";
+import { pacedReading } from "../schedule/pace.ts";
 import { nextLookOf, SLOTS, successorOf, takeSlot } from "../schedule/queues.ts";
 import type { Context } from "../store/home.ts";
 import type { Queue } from "../store/records/queue.ts";
@@ -17,8 +19,6 @@ import { type Flags, print, printProblem, say } from "./output.ts";
 import { outcomes, standing, standingBlocks } from "./queue-words.ts";
 
 const PASS_EVERY_MS = 1_000;
-/** Slack allows about fifty reads of a thread a minute. */
-const MS_PER_THREAD = 4_000;
 
 export async function runQueue(flags: Flags, context: Context, first: Queue): Promise<void> {
   const { home } = context;
@@ -38,12 +38,11 @@ export async function runQueue(flags: Flags, context: Context, first: Queue): Pr
     },
   });
   let queue = first;
-  for (let readAt = Number.NEGATIVE_INFINITY; ; ) {
-    const readThreads = performance.now() - readAt >= MS_PER_THREAD * home.openRuns().length;
-    if (readThreads) readAt = performance.now();
+  const isReadDue = pacedReading(home);
+  for (;;) {
     // A new token or approver counts without a restart, and a half-saved file stops nothing.
     loop.context = reread(flags, loop.context, (text) => tell("config", text));
-    await loop.pass({ readThreads });
+    await loop.pass({ readThreads: isReadDue() });
     queue = home.queues.read().find(({ id }) => id === first.id) ?? { ...queue, endedAt: timestamp() };
     for (const id of queue.runs.filter((run) => !taken.has(run))) {
       taken.set(id, home.run(id));

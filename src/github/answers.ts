@@ -1,9 +1,9 @@
-import { randomUUID } from "node:crypto";
-import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import { digest } from "../base/digest.ts";
 import { DAY } from "../base/time.ts";
+import { writeWhole } from "../base/write.ts";
 
 const KEPT_MS = 14 * DAY;
 
@@ -28,13 +28,8 @@ export class Answers {
   async write(question: unknown, given: Answer): Promise<void> {
     this.#swept ??= this.#sweep();
     await this.#swept;
-    const draft = join(this.#folder, randomUUID());
-    await writeFile(
-      draft,
-      JSON.stringify(given, (_, value) => (typeof value === "bigint" ? String(value) : value)),
-      { mode: 0o600 },
-    );
-    await rename(draft, join(this.#folder, digest(question)));
+    const text = JSON.stringify(given, (_, value) => (typeof value === "bigint" ? String(value) : value));
+    writeWhole(join(this.#folder, digest(question)), text, { mode: 0o600 });
   }
 
   async #sweep(): Promise<void> {

@@ -1,7 +1,7 @@
 // When a queue's failures stop it, and how the owner comes to hear of them once.
 import { plural } from "../base/text.ts";
 import { HOUR, hasPassed, timestamp } from "../base/time.ts";
-import { Damaged } from "../store/document.ts";
+import { unlessDamaged } from "../store/document.ts";
 import type { Home } from "../store/home.ts";
 import type { Ending } from "../store/records/checkpoint.ts";
 import { isBookkeeping } from "../store/records/proposal.ts";
@@ -69,11 +69,11 @@ export function isUntold(home: Home, run: RunStore): boolean {
 
 /** A damaged run stops only itself, and the pass tells of it. */
 export function endingOf(run: RunStore): Ending | undefined {
-  try {
-    run.proposals.read();
-    return run.checkpoint.read().ending;
-  } catch (error) {
-    if (!(error instanceof Damaged)) throw error;
-    return { status: "failed", at: timestamp(), why: { message: error.message, remedy: error.remedy } };
-  }
+  return unlessDamaged(
+    () => {
+      run.proposals.read();
+      return run.checkpoint.read().ending;
+    },
+    ({ message, remedy }) => ({ status: "failed", at: timestamp(), why: { message, remedy } }),
+  );
 }

@@ -3,7 +3,7 @@ import { isWaitOver, MINUTE, timestamp } from "../base/time.ts";
 import type { Job } from "../config/config.ts";
 import { identityOf } from "../config/repo.ts";
 import { isRunnable } from "../engine/runnable.ts";
-import { Damaged } from "../store/document.ts";
+import { unlessDamaged } from "../store/document.ts";
 import type { Home } from "../store/home.ts";
 import { isHeld, type Lock, tryLock } from "../store/lock.ts";
 import type { SeriesEntry } from "../store/records/home.ts";
@@ -93,14 +93,11 @@ export function runsWithin(home: Home, queue: Queue): RunStore[] {
   );
   return home.openRuns().filter((run) => {
     if (others.some(({ runs }) => runs.includes(run.id))) return false;
-    try {
-      if (ours.has(run.id)) return true;
+    const isOfItsWork = (): boolean => {
       const { repo, routine, askedBy = routine } = run.checkpoint.read();
       return isSameWork({ repo, routine: askedBy }, queue);
-    } catch (error) {
-      if (error instanceof Damaged) return false;
-      throw error;
-    }
+    };
+    return ours.has(run.id) || unlessDamaged(isOfItsWork, () => false);
   });
 }
 

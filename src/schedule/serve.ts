@@ -11,12 +11,11 @@ import { isQuestion } from "../store/records/proposal.ts";
 import type { RunStore } from "../store/run.ts";
 import { hearReplies } from "./answers.ts";
 import type { Loop } from "./loop.ts";
+import { every, pacedReading } from "./pace.ts";
 import { beat, noteTick, tellWithoutState } from "./pulse.ts";
 
 /** A slot falls on a whole minute, and so does one of these. */
 const PASSES = "*/2 * * * * *";
-/** Slack allows about fifty reads of a thread a minute. */
-const MS_PER_THREAD = 4_000;
 const BEAT_MS = 5 * MINUTE;
 const PRESSES_KEPT = 20;
 
@@ -29,7 +28,7 @@ export interface ServeOptions {
 
 /** Passes for ever, and holds the Slack socket whenever the config has one. */
 export async function serve(loop: Loop, options: ServeOptions): Promise<void> {
-  const isReadDue = every(() => MS_PER_THREAD * loop.context.home.openRuns().length);
+  const isReadDue = pacedReading(loop.context.home);
   const isBeatDue = every(() => BEAT_MS);
   let socket: { settings: string; end: AbortController } | undefined;
 
@@ -60,16 +59,6 @@ export async function serve(loop: Loop, options: ServeOptions): Promise<void> {
   }
 
   await new Cron(PASSES, { protect: true }, pass).trigger();
-}
-
-/** True at most once in each interval. It is not fooled by a clock that is put back. */
-function every(intervalMs: () => number): () => boolean {
-  let last = Number.NEGATIVE_INFINITY;
-  return () => {
-    const isDue = performance.now() - last >= intervalMs();
-    if (isDue) last = performance.now();
-    return isDue;
-  };
 }
 
 export function listenerOf(loop: Loop, { log, onProblem }: Omit<ServeOptions, "reload">): Listener {

@@ -1,8 +1,9 @@
-import { access, constants, mkdir, readFile, rename, writeFile } from "node:fs/promises";
+import { access, constants, mkdir, readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, relative, resolve } from "node:path";
 import { digest } from "../base/digest.ts";
 import { shellWord } from "../base/text.ts";
+import { writeWhole } from "../base/write.ts";
 import type { Clone } from "./clone.ts";
 import { git } from "./git.ts";
 import type { Start } from "./types.ts";
@@ -52,10 +53,8 @@ async function findHook(clone: Clone, start: Start): Promise<string | undefined>
   if (!text) return undefined;
   // The sandbox can read the private clone, and not the user's repository.
   const name = `pre-push-${digest(text.toString("base64")).slice(0, 8)}`;
-  const draft = join(clone.gitDir, `${name}.${process.pid}`);
   await mkdir(clone.gitDir, { recursive: true });
-  await writeFile(draft, text, { mode: 0o700 });
-  await rename(draft, join(clone.gitDir, name));
+  writeWhole(join(clone.gitDir, name), text, { mode: 0o700 });
   return `"$(git rev-parse --git-common-dir)/${name}"`;
 }
 

@@ -1,5 +1,6 @@
 import validRange from "semver/ranges/valid.js";
-import { clip, Outage, plural, type Registry, z } from "../../../src/index.ts";
+import * as z from "zod";
+import { clip, Outage, plural, type Registry } from "../../../src/index.ts";
 import type { Used } from "../choose/facts.ts";
 import { type Advisory, findingKey, SEVERITIES } from "../data.ts";
 import { groupBy } from "../names.ts";

@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { digest, orNothing, type Registry, writeWhole, z } from "../../../src/index.ts";
+import * as z from "zod";
+import { digest, orNothing, type Registry, writeWhole } from "../../../src/index.ts";
 import { compare } from "../versions.ts";
 import { unpack } from "./body.ts";
 import { readPackument, summary } from "./packument.ts";

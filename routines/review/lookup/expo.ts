@@ -1,5 +1,6 @@
 import { parseTar } from "nanotar";
-import { decodeText, z } from "../../../src/index.ts";
+import * as z from "zod";
+import { decodeText } from "../../../src/index.ts";
 import { unpack } from "./body.ts";
 import type { Client } from "./http.ts";
 

@@ -1,7 +1,8 @@
 import http from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
-import { jsonIn, Outage, parseRetryAfter, type Registry, retryCall, type z } from "../../../src/index.ts";
+import type * as z from "zod";
+import { jsonIn, Outage, parseRetryAfter, type Registry, retryCall } from "../../../src/index.ts";
 import { MOST_BYTES, unpack } from "./body.ts";
 
 export const AT_ONCE = 64;

@@ -1,5 +1,6 @@
 import validRange from "semver/ranges/valid.js";
-import { clip, Outage, type Registry, z } from "../../../src/index.ts";
+import * as z from "zod";
+import { clip, Outage, type Registry } from "../../../src/index.ts";
 import { type Advisory, SEVERITIES } from "../data.ts";
 import { groupBy } from "../names.ts";
 import { Client } from "./http.ts";

@@ -1,5 +1,6 @@
 import valid from "semver/functions/valid.js";
-import { jsonIn, type Table, table, z } from "../../../src/index.ts";
+import * as z from "zod";
+import { jsonIn, type Table, table } from "../../../src/index.ts";
 import { compare } from "../versions.ts";
 
 // Old releases hold every shape ever published, so a malformed field counts as absent.

@@ -1,5 +1,6 @@
 import { stringify } from "yaml";
-import { type Run, z } from "../../../src/index.ts";
+import * as z from "zod";
+import type { Run } from "../../../src/index.ts";
 import { join } from "../../shared/prompts.ts";
 import type { Plan } from "../checks/plan.ts";
 import type { Story } from "../data.ts";

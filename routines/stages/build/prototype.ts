@@ -1,4 +1,5 @@
 // Build, in the prototype scope: rounds of variants until the owner picks one. No check runs on them.
+import * as z from "zod";
 import {
   type Change,
   list,
@@ -7,7 +8,6 @@ import {
   Problem,
   pushCommit,
   type Run,
-  z,
 } from "../../../src/index.ts";
 import { join, section } from "../../shared/prompts.ts";
 import { askUntil, says } from "../ask.ts";

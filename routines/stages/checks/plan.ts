@@ -1,5 +1,6 @@
 // Reads Plan's files into data that Build can follow, or says by file and line why it cannot.
-import { BadInput, type Locate, oneOrMany, parseYaml, type Texts, validate, z } from "../../../src/index.ts";
+import * as z from "zod";
+import { BadInput, type Locate, oneOrMany, parseYaml, type Texts, validate } from "../../../src/index.ts";
 import type { Story } from "../data.ts";
 import { money, stakes, text } from "../schema.ts";
 import { titleOf } from "./markdown.ts";

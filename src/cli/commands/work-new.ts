@@ -13,7 +13,7 @@ import { follow } from "../follow.ts";
 import { makeLoop } from "../loop.ts";
 import { say } from "../output.ts";
 import { findRepo, withSandboxFlag } from "../repo.ts";
-import { ROUTINE, settingsOf, stagesOf, type WorkFlags } from "./work-run.ts";
+import { ROUTINE, settingsOf, stagesOf, type WorkFlags } from "../work.ts";
 
 interface NewFlags extends WorkFlags {
   scope?: string;

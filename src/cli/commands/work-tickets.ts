@@ -14,8 +14,8 @@ import { openContext } from "../context.ts";
 import { follow } from "../follow.ts";
 import { makeLoop } from "../loop.ts";
 import { type Flags, say } from "../output.ts";
+import { dataOf, findWork, stagesOf } from "../work.ts";
 import { planWork } from "./work-new.ts";
-import { dataOf, findWork, stagesOf } from "./work-run.ts";
 
 export async function main(flags: Flags & { again?: boolean }, slug: string | undefined): Promise<void> {
   const context = openContext(flags);

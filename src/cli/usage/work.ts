@@ -1,6 +1,6 @@
 import { Option } from "commander";
-import { addWorkCommands } from "../commands/work.ts";
 import { adderOf, collect, type Group } from "./define.ts";
+import { addWorkCommands } from "./stages.ts";
 
 const MODES = ["dryRun", "status", "stop", "restart"];
 

@@ -74,6 +74,11 @@ export type Checkpoint = z.infer<typeof checkpoint>;
 export type Ending = z.infer<typeof ending>;
 export type Spent = z.infer<typeof spent>;
 
+/** Stopped by something outside it, so that starting it again by hand tries again. */
+export function isHeldUp({ ending, outages }: Checkpoint): boolean {
+  return ending ? ending.cause !== undefined : outages !== undefined;
+}
+
 export function isReleased({ released }: Checkpoint, name: string): boolean {
   return released !== undefined && (released.name ?? name) === name;
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Add } from "../usage/define.ts";
+import type { Add } from "./define.ts";
 
 /** `add` makes a subcommand of `work`. */
 export function addWorkCommands(add: Add): void {
@@ -12,7 +12,7 @@ export function addWorkCommands(add: Add): void {
     add(
       "new <slug> [repo]",
       "start a piece of work",
-      () => import("./work-new.ts"),
+      () => import("../commands/work-new.ts"),
       'note-priority --scope feature --goal "Let a note have a priority"',
       'slow-list ~/code/app --goal "list takes 4 s"      (recommends a scope)',
     )
@@ -25,18 +25,18 @@ export function addWorkCommands(add: Add): void {
   )
     .option("--again", "start this slug over")
     .option("--no-sandbox", "run agents and checks with your own access");
-  withVoice(add("next [slug]", "run one stage", async () => (await import("./work-go.ts")).next));
+  withVoice(add("next [slug]", "run one stage", async () => (await import("../commands/work-go.ts")).next));
   withVoice(
     add(
       "auto [slug]",
       "go on until a person is needed, and again after each answer",
-      async () => (await import("./work-go.ts")).auto,
+      async () => (await import("../commands/work-go.ts")).auto,
     ),
   );
-  add("status [slug]", "show where it stands", () => import("./work-status.ts"));
+  add("status [slug]", "show where it stands", () => import("../commands/work-status.ts"));
   add(
     "tickets [slug]",
     "propose a signed plan, or a chosen prototype, as issues for the queue",
-    () => import("./work-tickets.ts"),
+    () => import("../commands/work-tickets.ts"),
   ).option("--again", "ask afresh after a rejection");
 }

@@ -1,14 +1,14 @@
 // What the `work` commands share: finding a piece of work, and reading where it stands.
-import { type WorkData, workData } from "../../../routines/stages/data.ts";
-import { flags as flagsSchema } from "../../../routines/stages/schema.ts";
-import { BadInput } from "../../base/problem.ts";
-import { suggest, validate } from "../../base/validate.ts";
-import { identityOf } from "../../config/repo.ts";
-import { Damaged } from "../../store/document.ts";
-import type { Home } from "../../store/home.ts";
-import type { RunStore } from "../../store/run.ts";
-import type { RunRecords } from "../../views/records.ts";
-import type { Flags } from "../output.ts";
+import { type WorkData, workData } from "../../routines/stages/data.ts";
+import { flags as flagsSchema } from "../../routines/stages/schema.ts";
+import { BadInput } from "../base/problem.ts";
+import { suggest, validate } from "../base/validate.ts";
+import { identityOf } from "../config/repo.ts";
+import { Damaged } from "../store/document.ts";
+import type { Home } from "../store/home.ts";
+import type { RunStore } from "../store/run.ts";
+import type { RunRecords } from "../views/records.ts";
+import type { Flags } from "./output.ts";
 
 export const ROUTINE = "stages";
 
