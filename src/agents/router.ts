@@ -41,6 +41,7 @@ const reply = z.object({
 
 export type Judgement = z.infer<typeof reply>["answers"] | { absent: string };
 
+const NO_ROUTER = "there is no router";
 const LONGEST_WORK = 8_000;
 const RISKY_ABOVE = 0.7;
 /** Too weak a model costs more than too strong a one, so moving down takes more confidence. */
@@ -51,7 +52,7 @@ export function hasRouter({ settings, secrets }: Setup): boolean {
 }
 
 export async function judge({ settings: { router }, secrets }: Setup, work: string): Promise<Judgement> {
-  if (router === "off" || !secrets.TYPESAFE_API_KEY) return { absent: "there is no router" };
+  if (router === "off" || !secrets.TYPESAFE_API_KEY) return { absent: NO_ROUTER };
   const { apiUrl = "https://api.typesafe.ai", timeout = "800ms" } = router;
   const { send } = await import("./http.ts");
   const signal = AbortSignal.timeout(toMs(timeout));
@@ -82,7 +83,8 @@ export function sizeOf(models: Models, model: string): Size | undefined {
 
 export function choose(models: Models, wish: Wish, judgement: Judgement): Choice {
   const size = sizeOf(models, wish.model);
-  const asked = { model: size ? models[size] : wish.model, effort: wish.effort };
+  const hasFailed = "absent" in judgement && judgement.absent !== NO_ROUTER;
+  const asked = { model: size ? models[size] : wish.model, effort: wish.effort, ...(hasFailed && { unjudged: true }) };
   const risky = "risky" in judgement && judgement.risky.noul > RISKY_ABOVE;
   if (!wish.routed) return { ...asked, risky, reason: `as asked, not routed${risky ? "; Jev: risky" : ""}` };
   if ("absent" in judgement) return { ...asked, risky, reason: `the default: ${judgement.absent}` };

@@ -39,6 +39,7 @@ test.each([
     model: "m",
     effort: "medium",
     risky: false,
+    unjudged: true,
     reason: `the default: ${reason}`,
   });
 });

@@ -1,7 +1,9 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { protectedAmong } from "../../src/approval/grants/protected.ts";
+import { startJev } from "../stand-ins/model-router.ts";
+import { scriptAgent } from "../support/agent.ts";
 import { DAY, HOUR, until, world } from "../support/index.ts";
 import { startPage, visit } from "../web/site.ts";
 
@@ -67,6 +69,19 @@ test("a grant is bounded by routine, effects, count, time and protected paths, a
   w.travel(DAY);
   expect(statuses(await w.ship("c.txt"))).toEqual(["pending"]);
   expect(w.remote.pulls).toMatchObject([{ merged: false }]);
+});
+
+test("no grant covers an agent's work that the router could not judge", async () => {
+  const jev = await startJev();
+  onTestFinished(jev.close);
+  jev.faults.add({ on: "*", fault: { status: 500 } });
+  const agent = scriptAgent([{ write: { "a.txt": "text" } }]);
+  const w = await world({ repo: { checks: ["true"] }, config: { agent: { ...agent.config, router: jev.config } } });
+  w.env.TYPESAFE_API_KEY = jev.key;
+  await w.sereno("grant", "task", "app", "--effects", "create-branch", "--for", "1d", "--max", "1");
+  expect((await w.json("run", "task", "app", "--goal", "Write it")).proposals).toMatchObject([
+    { status: "pending", ungranted: expect.stringContaining("router did not answer") },
+  ]);
 });
 
 test("revoke stops an approval that is not yet applied, and a person is asked instead", async () => {

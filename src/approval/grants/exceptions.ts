@@ -20,6 +20,8 @@ export async function exceptionTo(
   const { repo, start } = checkpoint;
   if (agents.flatMap((call) => [call, ...call.subAgents]).some(({ risky }) => risky))
     return "The router called this work risky.";
+  if (agents.length > 0 && agents.every(({ unjudged }) => unjudged))
+    return "The router did not answer, so whether this work is risky is unknown.";
   const { commit } = effect;
   if (needsPerson || !commit || !start) return needsPerson;
   // Approving its pull request does not hand its merge to a grant.

@@ -2,7 +2,14 @@ import * as z from "zod";
 import { effort } from "../../config/agent.ts";
 import { moment } from "./common.ts";
 
-const choice = z.object({ model: z.string(), effort, reason: z.string(), risky: z.boolean() });
+const choice = z.object({
+  model: z.string(),
+  effort,
+  reason: z.string(),
+  risky: z.boolean(),
+  /** There is a router, and it gave no answer, so the risk is unknown. */
+  unjudged: z.boolean().optional(),
+});
 
 /** One start of the agent's program. It is saved before that, so that a kill cannot hide it. */
 const turn = z.object({
