@@ -9,6 +9,7 @@ export default defineConfig({
     // End-to-end tests start real programs; these bounds only catch a hang.
     testTimeout: 180_000,
     hookTimeout: 180_000,
-    maxWorkers: 3,
+    // More than the cores, since they often wait on a timeout or a poll.
+    maxWorkers: 4,
   },
 });
