@@ -43,7 +43,7 @@ export function agentFacts({ agents, checkpoint }: RunRecords): [string, Line][]
   if (agents.length === 0) return [];
   const { money } = checkpoint.limits;
   const models = new Set(agents.map(({ model, effort }) => `${model} at ${effort} effort`));
-  const spend = `${describeSpend(agents.flatMap(({ turns }) => turns))}${money ? ` of ${dollars(money)}` : ""}`;
+  const spend = `${describeSpend(agents.flatMap(({ turns }) => turns))}${money ? `; the run stops at ${dollars(money)}` : ""}`;
   const loose = checkpoint.repo.sandbox === "off" ? [{ strong: " With no sandbox, they had your own access." }] : [];
   return [["Agents", [`${plural(agents.length, "call")} (${[...models].join(", ")}), ${spend}.`, ...loose]]];
 }

@@ -1,4 +1,4 @@
-// test/fixtures/home-format-1 was written by the release that brought in that format. It is never made again.
+// The homes in test/fixtures were written by the release that brought in their format. They are never made again.
 import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -27,4 +27,21 @@ test("a home in format 1 opens whole, and its waiting proposal can still be deci
   expect(await w.json("status")).toMatchObject({ alerts: [{ runs: [runs[2].id] }], pauses: [{ repo: "app" }] });
   expect(await w.json("reject", runs[3].id)).toMatchObject({ proposals: [{ status: "rejected" }] });
   expect(readdirSync(w.home, { recursive: true }).filter((name) => name.endsWith(".damaged"))).toEqual([]);
+});
+
+test("so does one with agents' calls, a grant, a queue and a stage's files", async () => {
+  const w = await world();
+  cpSync(join(ROOT, "test/fixtures/home-format-1-agents"), w.home, { recursive: true });
+  const [grant] = await w.json("grant");
+  expect(grant).toMatchObject({ routine: "queue", uses: [{ proposal: "pr" }, { proposal: "round-1/merge" }] });
+  expect(await w.json("queue", "--status")).toEqual({ queues: [] });
+  const issue = await w.json("show", "queue-issue-1");
+  expect(issue).toMatchObject({ status: "done", report: { data: { issue: 1, state: "PR #2 is merged" } } });
+  expect(issue.agents.map(({ cost }) => cost)).toEqual([0.01, 0.01, 0.01]);
+  expect((await w.sereno("replay", issue.id)).stdout).toContain(`through a grant (${grant.id})`);
+
+  const work = await w.json("work", "status", "priority");
+  expect(work.stages.map(({ status }) => status)).toEqual(["waiting", "pending", "pending", "pending", "pending"]);
+  expect(work.proposals).toMatchObject([{ status: "pending", effect: { kind: "sign" } }]);
+  expect(await w.json("status")).toMatchObject({ alerts: [] });
 });

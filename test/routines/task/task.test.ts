@@ -79,7 +79,7 @@ test("the handoff goes by the records, and flags edits to checks and a reviewer'
     "1 of 3 criteria verified, but the reviewer objects",
     "It changes CI config",
     "It changes the checks' own settings",
-    "$0.050 of $10.00",
+    "$0.050; the run stops at $10.00",
     "sereno resume",
   ])
     expect(stdout).toContain(part);
