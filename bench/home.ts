@@ -4,12 +4,11 @@ import { putManagers } from "../test/service/managers.ts";
 import { type World, write } from "../test/support/world.ts";
 import { NOTES, startPage, visit } from "../test/web/site.ts";
 import { leaveWaiting } from "./history.ts";
-import { type Homes, makeHomes } from "./homes.ts";
+import { type Homes, makeHomes, SIZES } from "./homes.ts";
 import { compare, measure, millis, type Sample, type Settings, table, times, verdict } from "./measure.ts";
 import { Spans } from "./spans.ts";
 import { inWorld, ONE_UPDATE, sereno } from "./world.ts";
 
-const SIZES = ["1 repository, 100 runs", "200 repositories, 100,000 runs"];
 const ON_TERMINAL = ", on a terminal";
 /** RUN is a run that waits, with a change, checks and files. */
 const LOOKS = [

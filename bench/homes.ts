@@ -6,6 +6,7 @@ import { type World, write } from "../test/support/world.ts";
 import { fillHome, modelRun } from "./history.ts";
 
 const REPOSITORIES = 200;
+export const SIZES = ["1 repository, 100 runs", "200 repositories, 100,000 runs"];
 
 export interface Homes {
   young: string;

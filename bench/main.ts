@@ -17,6 +17,7 @@ const USUAL: Record<string, Section> = {
 
 /** Slow ones, which run only when they are named. */
 const APART: Record<string, Section> = {
+  work: async (settings) => (await import("./work.ts")).work(settings),
   serve: async (settings) => (await import("./serve.ts")).serve(settings),
   renovate: async (settings) => (await import("./renovate.ts")).renovate(settings),
   manifests: async () => (await import("./real-manifests.ts")).realManifests(),

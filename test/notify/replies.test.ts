@@ -26,6 +26,24 @@ test.each([
   expect(readReply(text, false, subject)).toEqual(said);
 });
 
+test("an approver's reply answers a question", async () => {
+  const w = await world({ repo: { routines: { asking: {} } }, slack: true });
+  w.routine(
+    "asking",
+    `export default { name: "asking", version: 1, execute: async (run) => run.report({ summary: await run.ask("colour", "Which colour?") }) };`,
+  );
+  await w.sereno("tick");
+  const [message] = w.slack.messages;
+  w.slack.reply(message, OUTSIDER, "red");
+  w.slack.reply(message, APPROVER, "teal &amp; grey");
+  w.slack.reply(message, APPROVER, "or blue");
+  await w.sereno("tick");
+  expect(await w.json("show")).toMatchObject({
+    report: { summary: "teal & grey" },
+    proposals: [{ decision: { by: APPROVER, via: "reply" } }],
+  });
+});
+
 test("a reply in time counts after the laptop has slept past the deadline and the next night, with tick alone", async () => {
   const w = await world({ repo: QUICK, slack: true, github: true });
   await w.sereno("tick");

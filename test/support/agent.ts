@@ -43,10 +43,10 @@ export interface Call {
 }
 
 /** Use as `world({ config: { agent: agent.config } })`. */
-export function scriptAgent(rules: Rule[] = []) {
+export function scriptAgent(rules: Rule[] = [], whenDone: (cleanUp: () => void) => void = onTestFinished) {
   const folder = mkdtempSync(join(tmpdir(), "agent-"));
   const program = join(import.meta.dirname, "agent.cjs");
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  whenDone(() => rmSync(folder, { recursive: true, force: true }));
   write(join(folder, "calls.jsonl"), "");
   let ids = 0;
 
