@@ -15,7 +15,13 @@ export async function renovate(settings: Settings): Promise<string> {
     await onRig({ catalogue: syntheticCatalogue({ packages: deps, seed: settings.seed }), deps }, async (rig) => {
       const command = rig.peer(node, `${bin}/renovate`, "--platform=local");
       const env = { ...command.env, RENOVATE_CONFIG: JSON.stringify(onLoopback(rig.url)) };
-      const theirs = () => measure({ ...command, env, memory: true }, settings);
+      const theirs = async () => {
+        await fetch(`${rig.url}-/rig/stats`, { method: "DELETE" });
+        const sample = await measure({ ...command, env, memory: true }, settings);
+        const { requests } = await (await fetch(`${rig.url}-/rig/stats`)).json();
+        assert(requests >= deps, `Renovate made only ${requests} requests for ${deps} dependencies.`);
+        return sample;
+      };
       const ours = dryRunOn(rig, settings);
       const found = await compare(
         { ours: coldOn(rig, ours), oursLater: ours, theirs: coldOn(rig, theirs), theirsLater: theirs },
