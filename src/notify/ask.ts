@@ -2,7 +2,7 @@
 import { digest } from "../base/digest.ts";
 import { Outage } from "../base/problem.ts";
 import { timestamp } from "../base/time.ts";
-import { unlessDamaged } from "../store/document.ts";
+import { Damaged } from "../store/document.ts";
 import type { Context } from "../store/home.ts";
 import type { Checkpoint } from "../store/records/checkpoint.ts";
 import type { Message, Notice } from "../store/records/notice.ts";
@@ -35,7 +35,11 @@ export async function postProposal(
 ): Promise<Delivery> {
   const { checkpoint } = records;
   if (!isNews(proposal) && !notice.firstTriedAt) return { status: "dropped" };
-  const inherited = await inherit(context, records, proposal, to);
+  const inherited = await inherit(context, records, proposal, to).catch((error: unknown) => {
+    // An earlier run's damage must not stop this one from asking.
+    if (error instanceof Damaged) return undefined;
+    throw error;
+  });
   if (inherited) return inherited;
   const morning = morningOf(context, checkpoint, to);
   const place: Place = morning ? await enter(context, records, proposal, morning) : { to };
@@ -88,10 +92,7 @@ async function inherit(
   to: string,
 ): Promise<Delivery | undefined> {
   const { id } = records.checkpoint;
-  const earlier = unlessDamaged(
-    () => findTwin(context, records.checkpoint, proposal),
-    () => undefined,
-  );
+  const earlier = findTwin(context, records.checkpoint, proposal);
   if (!earlier) return undefined;
   const { run, twin } = earlier;
   return run.onErrand(async () => {
@@ -123,7 +124,8 @@ function findTwin(
   for (let id = checkpoint.predecessor, back = 0; id && back < NIGHTS_BACK; back++) {
     const run = home.run(id);
     const twin = run.proposals.read().findLast((found) => gist(found.effect) === gist(effect));
-    if (twin) return twin.status === "pending" || wentUnanswered(twin) ? { run, twin } : undefined;
+    // A damaged run is off the loop's list, so nothing would ever settle its proposal.
+    if (twin) return (twin.status === "pending" ? home.isOpen(id) : wentUnanswered(twin)) ? { run, twin } : undefined;
     id = run.checkpoint.read().predecessor;
   }
   return undefined;

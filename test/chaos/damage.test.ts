@@ -44,7 +44,9 @@ test.for(some(cases(OF_A_RUN), 1))("a run's $file file, $how, stops that run alo
     if (how === "truncated") {
       n.travel(DAY);
       expect((await n.sereno("tick")).exitCode).toBe(0);
-      expect(await n.json("show")).toMatchObject({ id: expect.not.stringContaining(id), status: "waiting" });
+      const next = await n.json("show");
+      expect(next).toMatchObject({ id: expect.not.stringContaining(id), status: "waiting" });
+      expect(next.notices[0]).toMatchObject({ kind: "proposal", status: "sent" });
     } else {
       write(path, whole);
       n.approve();
